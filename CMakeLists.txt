@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(keel VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KEEL_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(KEEL_FOREIGN_FORMATS "Let the command line read more than .keel logs" ON)
+option(KEEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Contraction would make the bits depend on the target.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -ffp-contract=off)
+
+add_subdirectory(lib)
+if(KEEL_CLI)
+  add_subdirectory(cli)
+endif()
+if(KEEL_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,26 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+# What any code that includes lib/'s own headers must be compiled with.
+add_library(keel_internal INTERFACE)
+target_include_directories(keel_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(keel_internal INTERFACE Eigen3::Eigen)
+target_compile_definitions(keel_internal INTERFACE EIGEN_DONT_VECTORIZE)
+
+# The results are the same bits with any choice; only the speed differs.
+set(KEEL_ISA "auto" CACHE STRING "x86-64 vectors: auto (this machine's), avx2 or toolchain")
+if(KEEL_ISA STREQUAL "auto" AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckCSourceRuns)
+  check_c_source_runs("int main(void) { return !__builtin_cpu_supports(\"avx2\"); }" KEEL_HAS_AVX2)
+endif()
+if(KEEL_ISA STREQUAL "avx2" OR (KEEL_ISA STREQUAL "auto" AND KEEL_HAS_AVX2))
+  target_compile_options(keel_internal INTERFACE -mavx2)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(keel STATIC ${sources})
+add_library(keel::keel ALIAS keel)
+target_include_directories(keel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(keel PRIVATE $<BUILD_INTERFACE:keel_internal>)
+target_compile_definitions(keel PRIVATE EIGEN_NO_DEBUG)
+target_compile_options(keel PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics
+                                    -fno-math-errno)
