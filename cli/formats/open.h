@@ -1,0 +1,23 @@
+// The way into every format other than .keel.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "formats/sensor_set.h"
+#include "formats/source.h"
+
+namespace keel::cli {
+
+struct SourceOptions {
+  std::optional<std::filesystem::path> rig;
+  SensorSet use;
+};
+
+/// Opens a ROS 1 bag or a KITTI raw drive, told apart by content. Readings come in the order in
+/// which they were complete. Throws InputError.
+std::unique_ptr<Source> open_source(const std::filesystem::path& input,
+                                    const SourceOptions& options);
+
+}  // namespace keel::cli
