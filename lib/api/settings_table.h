@@ -1,0 +1,88 @@
+// Every setting's name, place, limits and default, written once.
+#pragma once
+
+#include <keel/keel.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace keel {
+
+enum class SettingKind : std::uint8_t { kReal, kInteger, kVector, kPose };
+
+/// Names are arrays, not pointers, so that the table needs no relocation and stays in flash.
+struct SettingRow {
+  char name[sizeof(keel_setting::name)];
+  std::size_t offset;
+  SettingKind kind;
+  double min;
+  double max;
+  double fallback;  ///< The default of each value. A pose defaults to the identity.
+};
+
+constexpr std::uint32_t value_count(SettingKind kind) {
+  switch (kind) {
+    case SettingKind::kVector:
+      return 3;
+    case SettingKind::kPose:
+      return 7;
+    default:
+      return 1;
+  }
+}
+
+// A row's name is its field's, so the two cannot drift apart.
+#define KEEL_ROW(field, kind, min, max, fallback) \
+  SettingRow { #field, offsetof(keel_config, field), SettingKind::kind, min, max, fallback }
+#define KEEL_SENSOR_ROW(array, i, field, kind, min, max, fallback)                            \
+  SettingRow {                                                                                \
+#array #i "." #field, offsetof(keel_config, array[i].field), SettingKind::kind, min, max, \
+        fallback                                                                              \
+  }
+
+// clang-format off
+#define KEEL_LIDAR_ROWS(i)                                          \
+  KEEL_SENSOR_ROW(lidar, i, T_imu_lidar,   kPose,   -100, 100,  0),   \
+  KEEL_SENSOR_ROW(lidar, i, time_offset_s, kReal,   -4e9, 4e9,  0),   \
+  KEEL_SENSOR_ROW(lidar, i, min_range_m,   kReal,   0,    100,  0.3), \
+  KEEL_SENSOR_ROW(lidar, i, max_range_m,   kReal,   0.5,  1000, 100), \
+  KEEL_SENSOR_ROW(lidar, i, range_sigma_m, kReal,   1e-4, 0.5,  0.02), \
+  KEEL_SENSOR_ROW(lidar, i, body_min_m,    kVector, -100, 100,  0),   \
+  KEEL_SENSOR_ROW(lidar, i, body_max_m,    kVector, -100, 100,  0)
+
+constexpr std::array kSettings{
+  //       field                             kind      min    max      default
+  KEEL_ROW(imu.gyroscope_noise_density,      kReal,    1e-7,  0.1,     2e-4),
+  KEEL_ROW(imu.gyroscope_random_walk,        kReal,    1e-9,  0.01,    2e-5),
+  KEEL_ROW(imu.accelerometer_noise_density,  kReal,    1e-6,  1,       2e-3),
+  KEEL_ROW(imu.accelerometer_random_walk,    kReal,    1e-8,  0.1,     3e-3),
+  KEEL_ROW(imu.gyroscope_range_rad_s,        kReal,    0.5,   100,     34.9),  // 2000 deg/s
+  KEEL_ROW(imu.accelerometer_range_m_s2,     kReal,    12,    2000,    156.9),  // 16 g
+  KEEL_ROW(imu.update_rate_hz,               kReal,    5,     10000,   200),
+  KEEL_ROW(imu.gravity_m_s2,                 kReal,    1,     12,      9.81),
+  KEEL_ROW(lidar_count,                      kInteger, 0,     KEEL_MAX_LIDARS, 0),
+  KEEL_LIDAR_ROWS(0),
+  KEEL_LIDAR_ROWS(1),
+  KEEL_ROW(T_imu_base,                       kPose,    -100,  100,     0),
+  KEEL_ROW(capacity.imu_readings,            kInteger, 16,    65536,   1024),
+  KEEL_ROW(capacity.scans,                   kInteger, 2,     64,      8),
+  KEEL_ROW(capacity.scan_points,             kInteger, 256,   262144,  4096),
+  KEEL_ROW(capacity.voxels,                  kInteger, 1024,  4194304, 65536),
+  KEEL_ROW(tuning.max_latency_s,             kReal,    0.01,  5,       0.3),
+  KEEL_ROW(tuning.lost_bound_m,              kReal,    0.01,  1e6,     5),
+  KEEL_ROW(tuning.voxel_m,                   kReal,    0.02,  1,       0.125),
+  KEEL_ROW(tuning.max_iterations,            kInteger, 1,     50,      12),
+  KEEL_ROW(tuning.robust_kernels,            kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.attenuate_weak_directions, kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.ndt,                       kInteger, 0,     1,       1),
+};
+// clang-format on
+
+#undef KEEL_LIDAR_ROWS
+#undef KEEL_SENSOR_ROW
+#undef KEEL_ROW
+
+static_assert(kSettings.size() <= KEEL_MAX_SETTINGS);
+
+}  // namespace keel

@@ -1,0 +1,104 @@
+// The words for the API's enumerations.
+#include <keel/keel.h>
+
+const char* keel_version(void) { return KEEL_VERSION; }
+
+const char* keel_status_text(keel_status status) {
+  switch (status) {
+    case KEEL_OK:
+      return "done";
+    case KEEL_IDLE:
+      return "nothing can be fused until more readings arrive";
+    case KEEL_BUSY:
+      return "the queue is full; step, then push again";
+    case KEEL_NOT_STARTED:
+      return "there is no estimate yet";
+    case KEEL_ERROR_NULL:
+      return "a pointer is null";
+    case KEEL_ERROR_ABI:
+      return "the header does not match the archive, or the configuration was not initialised";
+    case KEEL_ERROR_HANDLE:
+      return "the object is not initialised, or its memory has moved";
+    case KEEL_ERROR_SETTING:
+      return "a setting has an invalid value";
+    case KEEL_ERROR_UNKNOWN_SETTING:
+      return "there is no such setting";
+    case KEEL_ERROR_ARENA_SHORT:
+      return "the arena is smaller than the configuration needs";
+    case KEEL_ERROR_ARENA_MISALIGNED:
+      return "the arena is not aligned to KEEL_ARENA_ALIGNMENT";
+    case KEEL_ERROR_SENSOR:
+      return "no such sensor is configured";
+    case KEEL_ERROR_BUFFER_SHORT:
+      return "the buffer is too small";
+    case KEEL_ERROR_STARTED:
+      return "this is allowed only before the first reading";
+    case KEEL_REJECTED_NOT_FINITE:
+      return "a value is NaN or infinite";
+    case KEEL_REJECTED_OUT_OF_RANGE:
+      return "a value, stamp or size is beyond its limit";
+    case KEEL_REJECTED_EMPTY:
+      return "the scan has no usable point";
+    case KEEL_REJECTED_ORDER:
+      return "the stamp repeats or steps back";
+    case KEEL_REJECTED_LATE:
+      return "the reading is older than the fusion horizon or the first IMU reading";
+    case KEEL_REJECTED_FUTURE:
+      return "the stamp is far ahead of every other";
+    case KEEL_REJECTED_CLOCK_JUMP:
+      return "the IMU's clock has jumped";
+    case KEEL_LOG_TRUNCATED:
+      return "the log ends inside a record";
+    case KEEL_LOG_CORRUPT:
+      return "the record's checksum, size or content is wrong";
+    case KEEL_LOG_NOT_A_LOG:
+      return "this is not a .keel log";
+    case KEEL_LOG_TOO_NEW:
+      return "the log was written by a newer release";
+    case KEEL_LOG_DIVERGED:
+      return "the replay's digest differs from the recorded one";
+  }
+  return "unknown status";
+}
+
+const char* keel_mode_text(keel_mode mode) {
+  switch (mode) {
+    case KEEL_MODE_FULL:
+      return "full";
+    case KEEL_MODE_KINEMATIC:
+      return "kinematic";
+    case KEEL_MODE_INERTIAL:
+      return "inertial";
+  }
+  return "unknown";
+}
+
+const char* keel_trust_text(keel_trust trust) {
+  switch (trust) {
+    case KEEL_TRUST_GOOD:
+      return "good";
+    case KEEL_TRUST_DEGRADED:
+      return "degraded";
+    case KEEL_TRUST_LOST:
+      return "lost";
+  }
+  return "unknown";
+}
+
+const char* keel_condition_text(keel_condition condition) {
+  switch (condition) {
+    case KEEL_CONDITION_AWAITED:
+      return "awaited";
+    case KEEL_CONDITION_OK:
+      return "ok";
+    case KEEL_CONDITION_WEAK:
+      return "weak";
+    case KEEL_CONDITION_BLIND:
+      return "blind";
+    case KEEL_CONDITION_DISAGREES:
+      return "disagrees";
+    case KEEL_CONDITION_SILENT:
+      return "silent";
+  }
+  return "unknown";
+}
