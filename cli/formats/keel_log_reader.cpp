@@ -1,0 +1,154 @@
+#include "formats/keel_log_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <iterator>
+#include <utility>
+
+#include "formats/input_error.h"
+
+namespace keel::cli {
+namespace {
+
+class KeelLogSource final : public Source {
+ public:
+  explicit KeelLogSource(const std::filesystem::path& path) : reader_(path) {}
+
+  [[nodiscard]] keel_config config() const override { return reader_.config(); }
+  [[nodiscard]] std::vector<std::string> notes() const override { return reader_.notes(); }
+
+  std::optional<Reading> next() override {
+    while (const std::optional<keel_record> record = reader_.next()) {
+      if (record->kind == KEEL_RECORD_IMU) {
+        return record->as.imu;
+      }
+      if (record->kind == KEEL_RECORD_SCAN && record->as.scan.sensor < KEEL_MAX_LIDARS) {
+        Scan& scan = join(record->as.scan);
+        if (record->as.scan.more_slices == 0U) {
+          return std::exchange(scan, {});
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Scan& join(const keel_scan& slice) {
+    Scan& scan = unfinished_[slice.sensor];
+    if (scan.time_ns != slice.time_ns ||
+        scan.points.size() + slice.point_count > KEEL_MAX_SCAN_POINTS) {
+      scan.points.clear();
+    }
+    scan.time_ns = slice.time_ns;
+    scan.sensor = slice.sensor;
+    scan.points.insert(scan.points.end(), slice.points, slice.points + slice.point_count);
+    return scan;
+  }
+
+  KeelLogReader reader_;
+  std::array<Scan, KEEL_MAX_LIDARS> unfinished_;
+};
+
+}  // namespace
+
+bool is_keel_log(const std::filesystem::path& path) {
+  if (path.extension() == ".keel") {
+    return true;
+  }
+  std::array<char, KEEL_LOG_FRAME_BYTES> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  keel_config config{};
+  keel_config_init(&config);
+  keel_log_header header{};
+  std::size_t used = 0;
+  return keel_log_read_header(start.data(), start.size(), KEEL_LOG_RECORDED_DEFAULTS, &header,
+                              &config, &used) != KEEL_LOG_NOT_A_LOG;
+}
+
+KeelLogReader::KeelLogReader(const std::filesystem::path& path, keel_log_defaults defaults)
+    : name_(path.string()), stream_(path, std::ios::binary) {
+  if (!stream_.is_open()) {
+    throw InputError(fmt::format("{}: cannot open: {}", name_, std::strerror(errno)));
+  }
+  keel_config_init(&config_);
+  const std::size_t size = read_into_buffer(0, KEEL_LOG_MAX_HEADER_BYTES);
+  std::size_t used = 0;
+  const keel_status status =
+      keel_log_read_header(buffer_.data(), size, defaults, &header_, &config_, &used);
+  if (status == KEEL_ERROR_SETTING) {
+    throw InputError(fmt::format("{}: header: this release cannot take the log's setting {}", name_,
+                                 header_.refused_setting));
+  }
+  if (status != KEEL_OK) {
+    throw InputError(fmt::format("{}: header: {}", name_, keel_status_text(status)));
+  }
+  offset_ = used;
+  stream_.clear();
+  if (!stream_.seekg(static_cast<std::streamoff>(offset_))) {
+    throw InputError(fmt::format("{}: cannot seek: give a file, not a pipe", name_));
+  }
+}
+
+std::optional<keel_record> KeelLogReader::next() {
+  if (ended_) {
+    return std::nullopt;
+  }
+  std::size_t size = read_into_buffer(0, KEEL_LOG_FRAME_BYTES);
+  std::size_t record_bytes = 0;
+  keel_record record{};
+  keel_status status = keel_log_measure_record(buffer_.data(), size, &record_bytes);
+  if (status == KEEL_OK) {
+    size += read_into_buffer(size, record_bytes - size);
+    status = keel_log_read_record(buffer_.data(), size, &record, &record_bytes);
+  }
+  // After a power loss, a file system may leave zeros where the last blocks were to go.
+  const bool cut = status == KEEL_LOG_TRUNCATED ||
+                   (status == KEEL_LOG_CORRUPT && buffer_[size - 1] == 0 && only_zeros_follow());
+  if (cut) {
+    notes_.push_back(
+        fmt::format("{} is cut short at byte {}, and was read up to there", name_, offset_));
+    ended_ = true;
+    return std::nullopt;
+  }
+  if (status != KEEL_OK) {
+    throw InputError(
+        fmt::format("{}: record at byte {}: {}", name_, offset_, keel_status_text(status)));
+  }
+  offset_ += record_bytes;
+  if (record.kind != KEEL_RECORD_END) {
+    return record;
+  }
+  ended_ = true;
+  if (!stream_.eof() && stream_.peek() != std::ifstream::traits_type::eof() &&
+      !only_zeros_follow()) {
+    throw InputError(fmt::format("{}: byte {}: data follows the end record", name_, offset_));
+  }
+  return std::nullopt;
+}
+
+std::size_t KeelLogReader::read_into_buffer(std::size_t at, std::size_t bytes) {
+  buffer_.resize(std::max(buffer_.size(), at + bytes));
+  stream_.read(buffer_.data() + at, static_cast<std::streamsize>(bytes));
+  if (stream_.bad()) {
+    throw InputError(
+        fmt::format("{}: cannot read at byte {}: {}", name_, offset_, std::strerror(errno)));
+  }
+  return static_cast<std::size_t>(stream_.gcount());
+}
+
+/// Whether the rest of the file is one or more zeros.
+bool KeelLogReader::only_zeros_follow() {
+  const std::istreambuf_iterator<char> rest(stream_);
+  const std::istreambuf_iterator<char> end;
+  return rest != end && std::all_of(rest, end, [](char byte) { return byte == 0; });
+}
+
+std::unique_ptr<Source> open_keel_log(const std::filesystem::path& path) {
+  return std::make_unique<KeelLogSource>(path);
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <keel/log.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/source.h"
+
+namespace keel::cli {
+
+/// Whether `path` is named as a .keel log or begins as one.
+[[nodiscard]] bool is_keel_log(const std::filesystem::path& path);
+
+/// Streams a .keel file, holding one record at a time. Throws InputError.
+class KeelLogReader {
+ public:
+  explicit KeelLogReader(const std::filesystem::path& path,
+                         keel_log_defaults defaults = KEEL_LOG_RECORDED_DEFAULTS);
+
+  [[nodiscard]] const keel_log_header& header() const { return header_; }
+  [[nodiscard]] const keel_config& config() const { return config_; }
+
+  /// The next record, valid until the next call, or nothing at the end record or at a cut.
+  std::optional<keel_record> next();
+
+  /// Says where the log was cut short, once next() has got there.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::size_t read_into_buffer(std::size_t at, std::size_t bytes);
+  bool only_zeros_follow();
+
+  std::string name_;
+  std::ifstream stream_;
+  std::vector<char> buffer_;
+  keel_log_header header_{};
+  keel_config config_{};
+  std::uint64_t offset_ = 0;
+  bool ended_ = false;
+  std::vector<std::string> notes_;
+};
+
+/// A log's readings alone, with slices joined into scans. For describing it, not for replaying it.
+[[nodiscard]] std::unique_ptr<Source> open_keel_log(const std::filesystem::path& path);
+
+}  // namespace keel::cli
