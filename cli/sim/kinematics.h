@@ -1,0 +1,25 @@
+// From a scenario's formulas to frames and rates.
+#pragma once
+
+#include <keel/keel.h>
+
+#include <Eigen/Geometry>
+
+#include "sim/scenario.h"
+
+namespace keel::cli::sim {
+
+struct Kinematics {
+  Eigen::Isometry3d T_world_imu;
+  Eigen::Vector3d acceleration_world_m_s2;
+  Eigen::Vector3d angular_rate_imu_rad_s;
+};
+
+[[nodiscard]] Kinematics kinematics_at(const Motion& motion, double time_s);
+
+/// Maps points from the placed frame to its parent.
+[[nodiscard]] Eigen::Isometry3d transform_of(const Placement& placement);
+
+[[nodiscard]] keel_pose pose_of(const Eigen::Isometry3d& transform);
+
+}  // namespace keel::cli::sim

@@ -1,0 +1,92 @@
+// Everything that defines a simulated recording, as plain data that a test can edit.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/jet.h"
+
+namespace keel::cli::sim {
+
+using Triple = std::array<double, 3>;
+
+constexpr double kHalfTurnRad = 3.14159265358979323846;
+constexpr double kSimulatedGravityMS2 = 9.81;
+
+/// A frame in its parent. The rotation is Rz(yaw) Ry(pitch) Rx(roll).
+struct Placement {
+  Triple position_m{};
+  Triple roll_pitch_yaw_rad{};
+};
+
+/// Before scaling, a box spans [-1, 1] on each axis, and a cylinder is the one inscribed along z.
+enum class Shape : std::uint8_t { kBox, kCylinder };
+
+/// Seen from inside as well as outside, so one box makes a room.
+struct Solid {
+  Shape shape = Shape::kBox;
+  Triple size_m{};
+  Placement centre;
+};
+
+/// The IMU's Placement in the world at one time.
+struct MovingPlacement {
+  std::array<Jet, 3> position_m;
+  std::array<Jet, 3> roll_pitch_yaw_rad;
+};
+
+/// A formula in time, so that a drive of any length takes no memory.
+using Motion = std::function<MovingPlacement(const Jet& time_s)>;
+
+/// From a reading's completion to its arrival: `least_s` plus up to `jitter_s`.
+struct Delay {
+  double least_s = 0.0;
+  double jitter_s = 0.0;
+};
+
+/// A consumer MEMS part. Units are those of keel_imu_config.
+struct ImuSpec {
+  double rate_hz = 200.0;
+  double gyroscope_noise_density = 2e-4;
+  double gyroscope_random_walk = 2e-5;
+  double gyroscope_bias_sigma_rad_s = 3e-3;
+  double accelerometer_noise_density = 2e-3;
+  double accelerometer_random_walk = 3e-4;
+  double accelerometer_bias_sigma_m_s2 = 0.03;
+  Delay delay{0.001, 0.002};
+};
+
+/// A spinning LiDAR. The beams of a column fire together, and a scan is stamped at its start.
+struct LidarSpec {
+  Placement in_imu{{0.08, -0.03, 0.12}, {0.02, -0.03, 0.4}};
+  double rate_hz = 10.0;
+  std::uint32_t beams = 16;
+  std::uint32_t columns = 360;
+  double lowest_elevation_rad = -0.4;
+  double highest_elevation_rad = 0.4;
+  double min_range_m = 0.3;
+  double max_range_m = 60.0;
+  double range_sigma_m = 0.01;
+  double lost_share = 0.02;    ///< Of rays that hit: no return.
+  double false_share = 0.002;  ///< Of rays that hit: a return from dust on the way.
+  Delay delay{0.015, 0.02};
+};
+
+struct Scenario {
+  double duration_s = 0.0;
+  std::uint64_t seed = 1;  ///< Of noise, biases and delays. The world and the motion are fixed.
+  std::vector<Solid> solids;
+  Motion motion;
+  ImuSpec imu;
+  LidarSpec lidar;
+};
+
+/// Throws InputError, with the names that exist, for any other name. Letter case is ignored.
+[[nodiscard]] Scenario make_scenario(std::string name);
+
+[[nodiscard]] std::vector<std::string> scenario_names();
+
+}  // namespace keel::cli::sim

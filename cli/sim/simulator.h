@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "formats/source.h"
+#include "formats/tum.h"
+#include "sim/scenario.h"
+#include "sim/sensor.h"
+
+namespace keel::cli::sim {
+
+/// Streams a scenario's readings in order of arrival. It holds one reading for each sensor,
+/// however long the scenario lasts.
+class Simulator final : public Source {
+ public:
+  explicit Simulator(Scenario scenario);
+
+  [[nodiscard]] keel_config config() const override;
+  std::optional<Reading> next() override;
+
+  /// The IMU's exact pose in the scenario's world.
+  [[nodiscard]] StampedPose truth_at(std::int64_t time_ns) const;
+
+ private:
+  struct Channel {
+    std::unique_ptr<Sensor> sensor;
+    Delivery pending;
+  };
+
+  Scenario scenario_;
+  std::vector<Channel> channels_;
+};
+
+}  // namespace keel::cli::sim
