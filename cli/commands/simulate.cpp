@@ -1,0 +1,60 @@
+#include "commands/simulate.h"
+
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "formats/input_error.h"
+#include "formats/keel_log_writer.h"
+#include "formats/staged_file.h"
+#include "sim/simulator.h"
+
+namespace keel::cli {
+namespace {
+
+constexpr double kShortestSimulationS = 0.1;
+constexpr double kLongestSimulationS = 86400.0;
+constexpr double kMostSimulatedBeams = 256.0;
+constexpr double kMostSimulatedColumns = 8192.0;
+
+template <typename T>
+void override_within(const char* flag, const std::optional<T>& value, double least, double most,
+                     T& target) {
+  if (!value) {
+    return;
+  }
+  const bool within = *value >= least && *value <= most;
+  if (!within) {
+    throw InputError(
+        fmt::format("{} is {}, and must be from {:g} to {:g}", flag, *value, least, most));
+  }
+  target = *value;
+}
+
+}  // namespace
+
+void simulate_command(const SimulateOptions& options, std::ostream& out) {
+  sim::Scenario scenario = sim::make_scenario(options.scenario);
+  scenario.seed = options.seed;
+  override_within("--duration", options.duration_s, kShortestSimulationS, kLongestSimulationS,
+                  scenario.duration_s);
+  override_within("--beams", options.beams, 1.0, kMostSimulatedBeams, scenario.lidar.beams);
+  override_within("--columns", options.columns, 1.0, kMostSimulatedColumns, scenario.lidar.columns);
+
+  sim::Simulator simulator(scenario);
+  const auto truth_path = std::filesystem::path(options.out).replace_extension(".truth.tum");
+  KeelLogWriter log(options.out, simulator.config());
+  StagedFile truth(truth_path);
+  while (const std::optional<Reading> reading = simulator.next()) {
+    log.write(as_record(*reading));
+    if (const auto* imu = std::get_if<keel_imu>(&*reading)) {
+      truth.write(tum_line(simulator.truth_at(imu->time_ns)));
+    }
+  }
+  log.finish();
+  truth.commit();
+  out << fmt::format("wrote {:g} s to {}, and the truth to {}\n", scenario.duration_s,
+                     options.out.string(), truth_path.string());
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+namespace keel::cli {
+
+/// An option that is left out keeps the scenario's own value.
+struct SimulateOptions {
+  std::string scenario;
+  std::filesystem::path out;
+  std::uint64_t seed = 1;
+  std::optional<double> duration_s;
+  std::optional<std::uint32_t> beams;
+  std::optional<std::uint32_t> columns;
+};
+
+/// `keel simulate`: writes LOG.keel and LOG.truth.tum. Throws InputError.
+void simulate_command(const SimulateOptions& options, std::ostream& out);
+
+}  // namespace keel::cli
