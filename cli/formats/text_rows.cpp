@@ -28,20 +28,24 @@ char row_separator(std::string_view line) {
   if (line.find(';') != std::string_view::npos) {
     return ';';
   }
-  const auto commas = std::count(line.begin(), line.end(), ',');
-  const bool padded_commas =
-      line.find(", ") != std::string_view::npos || line.find(",\t") != std::string_view::npos;
-  const auto blanks =
-      std::count_if(line.begin(), line.end(), [](char c) { return c == ' ' || c == '\t'; });
-  if (padded_commas || commas > blanks + 1 || (commas > 0 && blanks == 0)) {
+  std::size_t commas = 0;
+  std::size_t blanks = 0;
+  for (std::size_t i = 0; i + 1 < line.size(); ++i) {
+    if (line[i] == ',' && std::isdigit(static_cast<unsigned char>(line[i + 1])) == 0) {
+      return ',';
+    }
+    commas += line[i] == ',' ? 1 : 0;
+    blanks += line[i] == ' ' || line[i] == '\t' ? 1 : 0;
+  }
+  if (commas > blanks + 1 || (commas > 0 && blanks == 0)) {
     return ',';
   }
-  return line.find('\t') != std::string_view::npos ? '\t' : ' ';
+  return ' ';
 }
 
 std::vector<std::string> split_row(std::string_view line) {
   const char separator = row_separator(line);
-  const bool runs_collapse = separator == ' ' || separator == '\t';
+  const bool runs_collapse = separator == ' ';
   std::vector<std::string> fields(1);
   bool quoted = false;
   bool in_unit = false;
@@ -49,7 +53,7 @@ std::vector<std::string> split_row(std::string_view line) {
     in_unit = c == '[' || (in_unit && c != ']');
     if (c == '"') {
       quoted = !quoted;
-    } else if (quoted || (c != separator && (!runs_collapse || c != ' '))) {
+    } else if (quoted || (c != separator && (!runs_collapse || c != '\t'))) {
       if (c == '[' && fields.back().empty() && fields.size() > 1) {
         fields.pop_back();  // A unit belongs to the name before it.
       }
