@@ -3,12 +3,23 @@
 #include "formats/open.h"
 
 namespace keel::cli {
+namespace {
 
-std::unique_ptr<Source> open_source(const std::filesystem::path& input,
-                                    const SourceOptions& /*options*/) {
+[[noreturn]] void refuse_foreign_input(const std::filesystem::path& input) {
   throw InputError(input.string() +
                    ": not a .keel log, and this build reads no other format "
                    "(KEEL_FOREIGN_FORMATS=OFF)");
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_source(const std::filesystem::path& input,
+                                    const SourceOptions& /*options*/) {
+  refuse_foreign_input(input);
+}
+
+void describe_foreign_input(const std::filesystem::path& input, std::ostream& /*out*/) {
+  refuse_foreign_input(input);
 }
 
 }  // namespace keel::cli

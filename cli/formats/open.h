@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 
@@ -19,5 +20,8 @@ struct SourceOptions {
 /// which they were complete. Throws InputError.
 std::unique_ptr<Source> open_source(const std::filesystem::path& input,
                                     const SourceOptions& options);
+
+/// Writes what the input holds, with no need for a rig. Throws InputError.
+void describe_foreign_input(const std::filesystem::path& input, std::ostream& out);
 
 }  // namespace keel::cli

@@ -3,19 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <sstream>
 #include <string>
 
 #include "formats/input_error.h"
+#include "formats/text.h"
 
 namespace keel::cli {
 
 SensorSet SensorSet::parse(std::string_view list) {
-  std::string words(list);
-  std::transform(words.begin(), words.end(), words.begin(), [](unsigned char letter) {
-    return letter == ',' ? ' ' : static_cast<char>(std::tolower(letter));
-  });
+  std::string words = lower_case(std::string(list));
+  std::replace(words.begin(), words.end(), ',', ' ');
 
   SensorSet set;
   set.named_ = true;

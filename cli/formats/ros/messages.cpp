@@ -1,0 +1,194 @@
+#include "formats/ros/messages.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formats/ros/bytes.h"
+#include "formats/text.h"
+
+namespace keel::cli {
+namespace {
+
+struct FieldTypeFacts {
+  std::string_view name;
+  std::size_t bytes;
+};
+
+FieldTypeFacts facts_of(FieldType type) {
+  constexpr std::array<FieldTypeFacts, 9> kFacts{{{"unknown", 0},
+                                                  {"int8", 1},
+                                                  {"uint8", 1},
+                                                  {"int16", 2},
+                                                  {"uint16", 2},
+                                                  {"int32", 4},
+                                                  {"uint32", 4},
+                                                  {"float32", 4},
+                                                  {"float64", 8}}};
+  const auto code = static_cast<std::size_t>(type);
+  return kFacts[code < kFacts.size() ? code : 0];
+}
+
+std::int64_t read_ros_header(ByteReader& reader) {
+  reader.read<std::uint32_t>();  // seq
+  const std::int64_t stamp_ns = reader.time_ns();
+  reader.counted();  // frame_id
+  return stamp_ns;
+}
+
+Cloud decode_point_cloud2(ByteReader reader) {
+  constexpr std::uint32_t kMaxFields = 1024;
+  Cloud cloud;
+  cloud.stamp_ns = read_ros_header(reader);
+  cloud.rows = reader.read<std::uint32_t>();
+  cloud.columns = reader.read<std::uint32_t>();
+  const auto field_count = reader.read<std::uint32_t>();
+  if (field_count > kMaxFields) {
+    throw Malformed(fmt::format("{} fields are above the limit of {}", field_count, kMaxFields));
+  }
+  cloud.fields.resize(field_count);
+  for (CloudField& field : cloud.fields) {
+    field.name = reader.counted();
+    field.offset = reader.read<std::uint32_t>();
+    field.type = reader.read<FieldType>();
+    reader.read<std::uint32_t>();  // count
+  }
+  if (reader.read<std::uint8_t>() != 0) {
+    throw Malformed("its points are big-endian");
+  }
+  cloud.point_step = reader.read<std::uint32_t>();
+  cloud.row_step = reader.read<std::uint32_t>();
+  cloud.data = reader.counted();
+  return cloud;
+}
+
+Cloud decode_livox_cloud(ByteReader reader) {
+  constexpr std::size_t kPointBytes = 19;
+  constexpr std::uint64_t kSameClock_ns = 1'000'000'000;
+  Cloud cloud;
+  cloud.stamp_ns = read_ros_header(reader);
+  // Offsets count from the time base. If that is on another clock, the header marks the start.
+  const auto timebase_ns = reader.read<std::uint64_t>();
+  const auto header_ns = static_cast<std::uint64_t>(cloud.stamp_ns);
+  if (std::max(timebase_ns, header_ns) - std::min(timebase_ns, header_ns) < kSameClock_ns) {
+    cloud.stamp_ns = static_cast<std::int64_t>(timebase_ns);
+  }
+  reader.take(8);  // point_num, lidar_id, rsvd
+  cloud.rows = 1;
+  cloud.columns = reader.read<std::uint32_t>();
+  cloud.point_step = kPointBytes;
+  cloud.fields = {{"offset_time", 0, FieldType::kUint32}, {"x", 4}, {"y", 8}, {"z", 12}};
+  cloud.data = reader.take(cloud.columns * kPointBytes);
+  return cloud;
+}
+
+}  // namespace
+
+MessageKind kind_of_message(std::string_view type) {
+  constexpr std::pair<std::string_view, MessageKind> kKinds[] = {
+      {"sensor_msgs/Imu", MessageKind::kImu},
+      {"sensor_msgs/PointCloud2", MessageKind::kPointCloud},
+      {"livox_ros_driver/CustomMsg", MessageKind::kLivoxCloud},
+      {"livox_ros_driver2/CustomMsg", MessageKind::kLivoxCloud},
+      {"sensor_msgs/LaserScan", MessageKind::kLaserScan},
+      {"sensor_msgs/MultiEchoLaserScan", MessageKind::kLaserScan},
+      {"velodyne_msgs/VelodyneScan", MessageKind::kRawPackets},
+      {"pandar_msgs/PandarScan", MessageKind::kRawPackets},
+      {"hesai_lidar/PandarScan", MessageKind::kRawPackets},
+      {"hesai_ros_driver/UdpFrame", MessageKind::kRawPackets},
+      {"rslidar_msgs/rslidarScan", MessageKind::kRawPackets}};
+  for (const auto& [name, kind] : kKinds) {
+    if (name == type) {
+      return kind;
+    }
+  }
+  return type.find("Packet") == std::string_view::npos ? MessageKind::kOther
+                                                       : MessageKind::kRawPackets;
+}
+
+std::string why_unusable(MessageKind kind) {
+  if (kind == MessageKind::kLaserScan) {
+    return "planar scans, and Keel needs a 3-D LiDAR";
+  }
+  if (kind == MessageKind::kRawPackets) {
+    return "raw packets; replay them through the vendor's driver and record the "
+           "sensor_msgs/PointCloud2 and sensor_msgs/Imu that it publishes";
+  }
+  return {};
+}
+
+std::int64_t decode_header_stamp(std::string_view bytes) {
+  ByteReader reader(bytes);
+  return read_ros_header(reader);
+}
+
+keel_imu decode_imu(std::string_view bytes) {
+  constexpr std::size_t kQuaternionBytes = 4 * sizeof(double);
+  constexpr std::size_t kCovarianceBytes = 9 * sizeof(double);
+  ByteReader reader(bytes);
+  keel_imu reading{};
+  reading.time_ns = read_ros_header(reader);
+  reader.take(kQuaternionBytes + kCovarianceBytes);
+  for (double& rate : reading.angular_rate_rad_s) {
+    rate = reader.read<double>();
+  }
+  reader.take(kCovarianceBytes);
+  for (double& force : reading.specific_force_m_s2) {
+    force = reader.read<double>();
+  }
+  return reading;
+}
+
+std::size_t CloudField::bytes() const { return facts_of(type).bytes; }
+
+std::string_view CloudField::type_name() const { return facts_of(type).name; }
+
+const CloudField* Cloud::find(std::string_view name) const {
+  for (const CloudField& field : fields) {
+    if (lower_case(std::string(field.name)) != name) {
+      continue;
+    }
+    if (field.bytes() == 0 || field.offset + field.bytes() > point_step) {
+      throw Malformed(fmt::format("field '{}' ({} at offset {}) does not fit a point of {} bytes",
+                                  name, field.type_name(), field.offset, point_step));
+    }
+    return &field;
+  }
+  return nullptr;
+}
+
+std::string Cloud::fields_text() const {
+  std::string text;
+  for (const CloudField& field : fields) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", field.name, field.type_name());
+  }
+  return text;
+}
+
+Cloud decode_cloud(MessageKind kind, std::string_view bytes) {
+  Cloud cloud = kind == MessageKind::kLivoxCloud ? decode_livox_cloud(ByteReader(bytes))
+                                                 : decode_point_cloud2(ByteReader(bytes));
+  const std::size_t points = cloud.rows * cloud.columns;
+  if (points > KEEL_MAX_SCAN_POINTS) {
+    throw Malformed(
+        fmt::format("{} points are above the limit of {}", points, KEEL_MAX_SCAN_POINTS));
+  }
+  if (points == 0) {
+    cloud.rows = 0;
+    return cloud;
+  }
+  // Some drivers leave row_step unset, or stale after filtering.
+  const std::size_t row_bytes = cloud.columns * cloud.point_step;
+  if (cloud.row_step < row_bytes || cloud.data.size() == points * cloud.point_step) {
+    cloud.row_step = row_bytes;
+  }
+  if ((cloud.rows - 1) * cloud.row_step + row_bytes > cloud.data.size()) {
+    throw Malformed(fmt::format("{} x {} points of {} bytes do not fit its {} bytes of data",
+                                cloud.rows, cloud.columns, cloud.point_step, cloud.data.size()));
+  }
+  return cloud;
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,191 @@
+#include "formats/ros/ros_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/reorder.h"
+#include "formats/ros/median.h"
+#include "formats/ros/scan_decoder.h"
+#include "formats/ros/survey.h"
+#include "formats/ros/topics.h"
+#include "rig/calibration.h"
+
+namespace keel::cli {
+namespace {
+
+// Gravity within this factor of the other unit's value means that the rig names the wrong unit.
+constexpr double kGravityUnitFactor = 1.5;
+
+// A stated IMU rate this many times off the recording's is worth a note.
+constexpr double kImuRateFactor = 1.5;
+
+// Without the stream's time offset.
+std::int64_t stream_stamp_ns(const RigStream& stream, const Message& message) {
+  return stream.stamp_source == StampSource::kArrival ? message.arrival_ns
+                                                      : decode_header_stamp(message.bytes);
+}
+
+// Two clocks show as ranges that do not meet or, where the ranges overlap, as stamps that differ by
+// more than any transport delay at both ends of the recording.
+bool on_different_clocks(const Survey& a, const Survey& b) {
+  const auto apart = [](std::int64_t later_ns, std::int64_t earlier_ns) {
+    return static_cast<double>(later_ns) - static_cast<double>(earlier_ns) >
+           static_cast<double>(kReorderWindow_ns);
+  };
+  const auto ahead = [&](const Survey& fast, const Survey& slow) {
+    const bool lags_differ =
+        apart(slow.first_lag_ns, fast.first_lag_ns) && apart(slow.last_lag_ns, fast.last_lag_ns);
+    return lags_differ || apart(std::min(fast.stamps.first_ns, fast.stamps.last_ns),
+                                std::max(slow.stamps.first_ns, slow.stamps.last_ns));
+  };
+  return ahead(a, b) || ahead(b, a);
+}
+
+// The middle of three estimates, since each can fail: a converter may write arrivals in a burst, a
+// wild stamp stretches the range, and a driver may stamp its readings in bunches.
+double surveyed_rate_hz(const Survey& survey) {
+  const double by_arrival_hz = survey.arrivals.rate_hz();
+  const double by_period_hz = survey.period_s > 0.0 ? 1.0 / survey.period_s : by_arrival_hz;
+  return upper_median<double>({by_arrival_hz, survey.stamps.rate_hz(), by_period_hz});
+}
+
+class RosSource final : public Source {
+ public:
+  RosSource(std::unique_ptr<Container> container, Rig rig)
+      : container_(std::move(container)),
+        rig_(std::move(rig)),
+        imu_topic_(find_topic(*container_, rig_.imu, MessageKind::kImu)) {
+    const Survey imu = survey_imu();
+    std::vector<std::size_t> topics{imu_topic_};
+    double scan_rate_hz = 0.0;
+    for (const RigStream& stream : rig_.lidars) {
+      scan_rate_hz = std::max(scan_rate_hz, add_lidar(stream, imu));
+      topics.push_back(lidars_.back().topic);
+    }
+    const double imu_rate_hz = surveyed_rate_hz(imu);
+    set_imu_rate(imu_rate_hz);
+    size_queues(rig_.config, std::max(imu_rate_hz, rig_.config.imu.update_rate_hz), scan_rate_hz,
+                container_->name());
+    container_->select(topics, Container::Part::kWhole);
+  }
+
+  [[nodiscard]] keel_config config() const override { return rig_.config; }
+
+  std::optional<Reading> next() override {
+    const std::optional<Message> message = container_->next();
+    if (!message) {
+      return std::nullopt;
+    }
+    try {
+      return message->topic == imu_topic_ ? Reading(imu_of(*message)) : Reading(scan_of(*message));
+    } catch (const Malformed& fault) {
+      throw message_error(*container_, *message, fault);
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    std::vector<std::string> notes = container_->notes();
+    notes.insert(notes.end(), rig_.notes.begin(), rig_.notes.end());
+    for (const Lidar& lidar : lidars_) {
+      notes.push_back(container_->topics()[lidar.topic].name + ": " + lidar.decoder.note());
+    }
+    return notes;
+  }
+
+ private:
+  struct Lidar {
+    std::size_t topic;
+    MessageKind kind;
+    ScanDecoder decoder;
+  };
+
+  Survey survey_imu() {
+    std::vector<double> forces_g;
+    const Survey survey = survey_topic(*container_, imu_topic_, [&](const Message& message) {
+      const keel_imu reading = imu_of(message);
+      const double* force = reading.specific_force_m_s2;
+      const double force_g = std::hypot(force[0], force[1], force[2]) / kStandardGravity_m_s2;
+      forces_g.push_back(std::isfinite(force_g) ? force_g : 0.0);
+      return reading.time_ns;
+    });
+    const double force_g = upper_median(forces_g);
+    const double in_other_unit_g =
+        rig_.accelerometer_in_g ? force_g / kStandardGravity_m_s2 : force_g * kStandardGravity_m_s2;
+    if (in_other_unit_g > 1.0 / kGravityUnitFactor && in_other_unit_g < kGravityUnitFactor) {
+      throw InputError(
+          fmt::format("{} '{}' measures gravity as {:.2f} m/s2 in {}; set 'accelerometer_unit: {}'",
+                      rig_.imu.place, rig_.imu.topic, force_g * kStandardGravity_m_s2,
+                      container_->name(), rig_.accelerometer_in_g ? "m/s2" : "g"));
+    }
+    return survey;
+  }
+
+  void set_imu_rate(double measured_hz) {
+    if (measured_hz <= 0.0) {
+      return;
+    }
+    if (!rig_.imu_rate_hz) {
+      calibrate(rig_.config, "imu.update_rate_hz", {std::round(measured_hz)},
+                fmt::format("{}: the rate of {} in Hz", container_->name(), rig_.imu.topic));
+    } else if (measured_hz > *rig_.imu_rate_hz * kImuRateFactor ||
+               measured_hz < *rig_.imu_rate_hz / kImuRateFactor) {
+      rig_.notes.push_back(fmt::format("{} runs at {:.0f} Hz, but the rig's imu.update_rate is {}.",
+                                       rig_.imu.topic, measured_hz, *rig_.imu_rate_hz));
+    }
+  }
+
+  // Returns the LiDAR's rate.
+  double add_lidar(const RigStream& stream, const Survey& imu) {
+    const std::size_t topic = find_topic(*container_, stream, MessageKind::kPointCloud);
+    const Survey survey = survey_topic(*container_, topic, [&](const Message& message) {
+      return stream_stamp_ns(stream, message) + stream.time_offset_ns;
+    });
+    if (on_different_clocks(imu, survey)) {
+      throw InputError(fmt::format(
+          "{0}: {1} and {2} are on different clocks:\n  {1} is stamped {3}\n  {2} is stamped {4}\n"
+          "In the rig, give one of them a time_offset_s, or 'stamp_source: arrival'.",
+          container_->name(), rig_.imu.topic, stream.topic, imu.stamps.range_text(),
+          survey.stamps.range_text()));
+    }
+    lidars_.push_back(
+        {topic, kind_of_message(container_->topics()[topic].type), ScanDecoder(survey.period_s)});
+    return surveyed_rate_hz(survey);
+  }
+
+  [[nodiscard]] keel_imu imu_of(const Message& message) const {
+    keel_imu reading = decode_imu(message.bytes);
+    reading.time_ns = stream_stamp_ns(rig_.imu, message) + rig_.imu.time_offset_ns;
+    for (double& force : reading.specific_force_m_s2) {
+      force *= rig_.accelerometer_in_g ? kStandardGravity_m_s2 : 1.0;
+    }
+    return reading;
+  }
+
+  Scan scan_of(const Message& message) {
+    const auto lidar = std::find_if(lidars_.begin(), lidars_.end(),
+                                    [&](const Lidar& one) { return one.topic == message.topic; });
+    Scan scan = lidar->decoder.decode(decode_cloud(lidar->kind, message.bytes));
+    scan.sensor = static_cast<std::uint32_t>(lidar - lidars_.begin());
+    if (rig_.lidars[scan.sensor].stamp_source == StampSource::kArrival) {
+      // A cloud is sent once its last point is in.
+      scan.time_ns = message.arrival_ns - std::llround(1e9 * last_point_time_s(scan));
+    }
+    return scan;
+  }
+
+  std::unique_ptr<Container> container_;
+  Rig rig_;
+  std::size_t imu_topic_;
+  std::vector<Lidar> lidars_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_ros_source(std::unique_ptr<Container> container, Rig rig) {
+  return std::make_unique<RosSource>(std::move(container), std::move(rig));
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,136 @@
+#include "rig/rig.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "formats/input_error.h"
+#include "rig/calibration.h"
+#include "rig/section.h"
+
+namespace keel::cli {
+namespace {
+
+// Enough to bring a clock that counts from boot to the Unix epoch.
+constexpr double kMaxTimeOffset_s = 4e9;
+
+RigStream read_rig_stream(const Section& sensor) {
+  RigStream stream;
+  stream.topic = sensor.text("topic");
+  stream.place = sensor.place("topic");
+  if (sensor.choice("stamp_source", {"header", "arrival"}) == "arrival") {
+    stream.stamp_source = StampSource::kArrival;
+  }
+  const double offset_s = sensor.has("time_offset_s") ? sensor.number("time_offset_s") : 0.0;
+  if (std::abs(offset_s) > kMaxTimeOffset_s) {
+    throw InputError(fmt::format("{} must lie within {} s of zero", sensor.place("time_offset_s"),
+                                 kMaxTimeOffset_s));
+  }
+  stream.time_offset_ns = std::llround(offset_s * 1e9);
+  return stream;
+}
+
+void read_rig_imu(const Section& root, Rig& rig) {
+  const Section imu =
+      root.section("imu", {"topic", "update_rate", "accelerometer_unit", "gyroscope_noise_density",
+                           "gyroscope_random_walk", "accelerometer_noise_density",
+                           "accelerometer_random_walk", "gyroscope_range_rad_s",
+                           "accelerometer_range_m_s2", "time_offset_s", "stamp_source"});
+  const auto copy = [&](const std::string& key) {
+    calibrate(rig.config, "imu." + key, {imu.number(key)}, imu.place(key));
+  };
+  rig.imu = read_rig_stream(imu);
+  rig.accelerometer_in_g = imu.choice("accelerometer_unit", {"m/s2", "m/s^2", "g"}) == "g";
+  copy("gyroscope_noise_density");
+  copy("gyroscope_random_walk");
+  copy("accelerometer_noise_density");
+  copy("accelerometer_random_walk");
+  for (const char* key : {"gyroscope_range_rad_s", "accelerometer_range_m_s2"}) {
+    if (imu.has(key)) {
+      copy(key);
+    }
+  }
+  if (imu.has("update_rate")) {
+    rig.imu_rate_hz = imu.number("update_rate");
+    calibrate(rig.config, "imu.update_rate_hz", {*rig.imu_rate_hz}, imu.place("update_rate"));
+  }
+}
+
+void read_body_mask(const Section& lidar, const std::string& prefix, keel_config& config) {
+  const std::vector<double> min_m = lidar.numbers("body_min_m", 3);
+  const std::vector<double> max_m = lidar.numbers("body_max_m", 3);
+  if (min_m[0] > max_m[0] || min_m[1] > max_m[1] || min_m[2] > max_m[2]) {
+    throw InputError(lidar.place("body_max_m") + " must not be below body_min_m on any axis");
+  }
+  calibrate(config, prefix + "body_min_m", min_m, lidar.place("body_min_m"));
+  calibrate(config, prefix + "body_max_m", max_m, lidar.place("body_max_m"));
+}
+
+void read_rig_lidar(const Section& lidar, Rig& rig) {
+  const std::string prefix = fmt::format("lidar{}.", rig.lidars.size());
+  const auto copy = [&](const std::string& key) {
+    calibrate(rig.config, prefix + key, {lidar.number(key)}, lidar.place(key));
+  };
+  const RigStream stream = read_rig_stream(lidar);
+  if (!rig.lidars.empty() && rig.lidars.front().topic == stream.topic) {
+    throw InputError(stream.place + " repeats the topic of the first LiDAR");
+  }
+  rig.lidars.push_back(stream);
+
+  const std::string pose_place = lidar.place("T_imu_lidar");
+  calibrate(rig.config, prefix + "T_imu_lidar",
+            pose_values(lidar.transform("T_imu_lidar"), pose_place), pose_place);
+  copy("min_range_m");
+  copy("max_range_m");
+  copy("range_sigma_m");
+  if (lidar.number("max_range_m") <= lidar.number("min_range_m")) {
+    throw InputError(lidar.place("max_range_m") + " must be above min_range_m");
+  }
+  if (lidar.has("time_offset_s")) {
+    copy("time_offset_s");
+  }
+  if (lidar.has("body_min_m") || lidar.has("body_max_m")) {
+    read_body_mask(lidar, prefix, rig.config);
+  }
+}
+
+void read_rig_lidars(const Section& root, Rig& rig) {
+  const std::vector<Section> lidars =
+      root.sections("lidar", {"topic", "T_imu_lidar", "min_range_m", "max_range_m", "range_sigma_m",
+                              "body_min_m", "body_max_m", "time_offset_s", "stamp_source"});
+  if (lidars.size() > KEEL_MAX_LIDARS) {
+    throw InputError(fmt::format("{} lists {} LiDARs; the limit is {}", root.place("lidar"),
+                                 lidars.size(), KEEL_MAX_LIDARS));
+  }
+  for (const Section& lidar : lidars) {
+    read_rig_lidar(lidar, rig);
+  }
+  calibrate(rig.config, "lidar_count", {static_cast<double>(lidars.size())}, root.place("lidar"));
+}
+
+}  // namespace
+
+Rig load_rig(const std::filesystem::path& file, const SensorSet& use) {
+  const Section root = Section::load(file, {"imu", "lidar", "cameras", "wheel"});
+  Rig rig;
+  rig.config = default_config();
+  read_rig_imu(root, rig);
+  if (root.has("lidar")) {
+    Rig with_lidars = rig;
+    read_rig_lidars(root, with_lidars);
+    if (use.lidar()) {
+      rig = with_lidars;
+    }
+  }
+  if (use.named() && use.lidar() && rig.lidars.empty()) {
+    throw InputError(file.string() + ": --use names lidar, but the rig describes none");
+  }
+  for (const char* key : {"cameras", "wheel"}) {
+    if (root.has(key) && !use.named()) {
+      rig.notes.push_back(fmt::format("The rig's '{}' section is not used by this version.", key));
+    }
+  }
+  return rig;
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,40 @@
+// rig.yaml: a robot's sensors, and where a bag holds their readings.
+#pragma once
+
+#include <keel/keel.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/sensor_set.h"
+
+namespace keel::cli {
+
+inline constexpr double kStandardGravity_m_s2 = 9.80665;
+
+enum class StampSource { kHeader, kArrival };
+
+struct RigStream {
+  std::string topic;
+  std::string place;  ///< Where the rig names the topic, to begin a message.
+  StampSource stamp_source = StampSource::kHeader;
+  std::int64_t time_offset_ns = 0;
+};
+
+struct Rig {
+  keel_config
+      config{};  ///< Holds the LiDARs' time offsets too. The IMU's is for the reader to add.
+  RigStream imu;
+  bool accelerometer_in_g = false;
+  std::optional<double> imu_rate_hz;
+  std::vector<RigStream> lidars;
+  std::vector<std::string> notes;
+};
+
+/// Checks the whole file and keeps the sensors in `use`. Throws InputError.
+Rig load_rig(const std::filesystem::path& file, const SensorSet& use);
+
+}  // namespace keel::cli

@@ -1,0 +1,61 @@
+// One mapping of a YAML file, read strictly.
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rig/calibration.h"
+
+namespace keel::cli {
+
+/// Every failure is an InputError that names the file, the line and the key.
+class Section {
+ public:
+  using Keys = std::vector<std::string>;
+
+  /// The top level of `file`, which may hold only `keys`, each once.
+  static Section load(const std::filesystem::path& file, const Keys& keys);
+
+  [[nodiscard]] bool has(const std::string& key) const { return entries_.count(key) != 0; }
+
+  /// Such as "rig.yaml:12: lidar.topic", to begin a message.
+  [[nodiscard]] std::string place(const std::string& key) const;
+
+  [[nodiscard]] Section section(const std::string& key, const Keys& keys) const;
+
+  /// A list of mappings. A lone mapping is a list of one.
+  [[nodiscard]] std::vector<Section> sections(const std::string& key, const Keys& keys) const;
+
+  [[nodiscard]] std::string text(const std::string& key) const;
+
+  /// One of the lower-case `choices`, in any letter case. The first is the default.
+  [[nodiscard]] std::string choice(const std::string& key, const Keys& choices) const;
+
+  [[nodiscard]] double number(const std::string& key) const;
+  [[nodiscard]] std::vector<double> numbers(const std::string& key, std::size_t count) const;
+
+  /// Four rows of four numbers, the last being 0, 0, 0, 1.
+  [[nodiscard]] TransformRows transform(const std::string& key) const;
+
+ private:
+  struct Entry {
+    int line = 0;
+    std::shared_ptr<const YAML::Node> value;  // Assigning a bare Node would edit the document.
+  };
+
+  Section(std::string file, std::string name, int line, const YAML::Node& node, const Keys& keys);
+  [[nodiscard]] std::string path_of(const std::string& key) const;
+  [[nodiscard]] const Entry& entry(const std::string& key) const;
+
+  std::string file_;
+  std::string name_;  // Empty at the top level.
+  int line_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace keel::cli
