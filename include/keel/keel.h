@@ -56,7 +56,6 @@ typedef enum keel_status {
   KEEL_ERROR_ARENA_MISALIGNED = 16,
   KEEL_ERROR_SENSOR = 17, /* No such sensor is configured. */
   KEEL_ERROR_BUFFER_SHORT = 18,
-  KEEL_ERROR_STARTED = 19, /* Allowed only before the first reading. */
 
   /* A rejected reading is counted in the sensor's health and leaves the estimate as it was. */
   KEEL_REJECTED_NOT_FINITE = 30,
@@ -201,7 +200,7 @@ typedef struct keel_imu {
   double specific_force_m_s2[3]; /* About +9.81 upwards at rest. */
 } keel_imu;
 
-/* Constant time. Stamps lie in [0, 9e18] and increase. */
+/* Constant time. Stamps lie in [0, 5e18] and increase. */
 keel_status keel_push_imu(keel_estimator* estimator, const keel_imu* reading);
 
 typedef struct keel_point {

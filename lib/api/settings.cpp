@@ -97,11 +97,11 @@ keel_config_fault first_fault(const keel_config& config) {
     return blame(config, &capacity.voxels, "is not a power of two");
   }
   // The readings of the latency, of the longest step between outputs, and of half a scan.
-  constexpr double kSpareImuTime_s = 0.3;
+  constexpr double kSpareImuTime_s = 0.6;
   if (capacity.imu_readings <
       config.imu.update_rate_hz * (config.tuning.max_latency_s + kSpareImuTime_s)) {
     return blame(config, &capacity.imu_readings,
-                 "cannot hold tuning.max_latency_s plus 0.3 s at imu.update_rate_hz");
+                 "cannot hold tuning.max_latency_s plus 0.6 s at imu.update_rate_hz");
   }
   return {0, nullptr};
 }

@@ -31,8 +31,6 @@ const char* keel_status_text(keel_status status) {
       return "no such sensor is configured";
     case KEEL_ERROR_BUFFER_SHORT:
       return "the buffer is too small";
-    case KEEL_ERROR_STARTED:
-      return "this is allowed only before the first reading";
     case KEEL_REJECTED_NOT_FINITE:
       return "a value is NaN or infinite";
     case KEEL_REJECTED_OUT_OF_RANGE:

@@ -1,0 +1,215 @@
+#include "estimator/estimator.h"
+
+#include <algorithm>
+
+#include "estimator/convert.h"
+
+namespace keel {
+namespace {
+
+/// States are published at least this often. The margin is for the jitter of a 10 Hz sensor.
+constexpr std::int64_t kMaxOutputGapNs = 100'100'000;
+constexpr std::int64_t kCoastNs = 50'000'000;
+
+constexpr int kMapAnchorSlot = 0;
+
+bool physically_possible(const NavState& state) {
+  constexpr double kMaxDistance_m = 1e8;
+  constexpr double kMaxSpeed_m_s = 1e3;
+  return state.T_world_imu.p.norm() < kMaxDistance_m &&
+         state.velocity_world_m_s.norm() < kMaxSpeed_m_s &&
+         state.T_world_imu.q.coeffs().allFinite();
+}
+
+}  // namespace
+
+Estimator::Estimator(Arena& arena, const keel_config& config)
+    : lidar_count_(config.lidar_count),
+      T_imu_base_(to_pose(config.T_imu_base)),
+      process_noise_{square(config.imu.gyroscope_random_walk),
+                     square(config.imu.accelerometer_random_walk)},
+      inbox_(arena, config),
+      filter_(arena, {lidar_count_ > 0 ? 1 : 0, kNavDimension}, config.imu.gravity_m_s2),
+      monitor_(static_cast<int>(lidar_count_), config.tuning.robust_kernels != 0,
+               config.tuning.lost_bound_m),
+      start_up_(lidar_count_ > 0) {
+  if (lidar_count_ > 0) {
+    const keel_tuning& tuning = config.tuning;
+    lidar_.emplace(arena, LidarOptions{config.capacity.scan_points, config.capacity.voxels,
+                                       tuning.voxel_m, static_cast<int>(tuning.max_iterations),
+                                       tuning.attenuate_weak_directions != 0, tuning.ndt != 0,
+                                       kMapAnchorSlot});
+  }
+}
+
+void Estimator::reset() {
+  inbox_.clear();
+  monitor_.restart();
+  phase_ = Phase::kWaiting;
+  abandoned_ = false;
+  published_.reset();
+  registered_scan_.reset();
+  ++jumps_;
+  ++resets_;
+}
+
+keel_status Estimator::step(keel_step_result& result) {
+  const Timeline& timeline = inbox_.timeline();
+  if (phase_ == Phase::kWaiting) {
+    if (inbox_.imu().empty() ||
+        timeline.motion_horizon_ns() < inbox_.imu().oldest_ns() + StartUp::kLevellingNs) {
+      return KEEL_IDLE;
+    }
+    level(inbox_.imu().oldest_ns() + StartUp::kLevellingNs);
+  }
+
+  const std::int64_t now_ns = filter_.state().time_ns;
+  const std::optional<Pending> next = inbox_.next();
+  if (next && next->time_ns <= now_ns + kMaxOutputGapNs) {
+    if (next->end_ns > timeline.motion_horizon_ns()) {
+      return KEEL_IDLE;
+    }
+    // Only a reading from before the filter was levelled can be older than it.
+    if (next->time_ns >= now_ns) {
+      propagate(next->time_ns);
+      fuse(next->aid);
+    }
+    inbox_.pop(next->aid);
+    result = {next->time_ns, KEEL_SENSOR_LIDAR, static_cast<std::uint32_t>(next->aid), 0};
+  } else if (timeline.horizon_ns() >= now_ns + kMaxOutputGapNs) {
+    propagate(now_ns + kCoastNs);
+    result = {now_ns + kCoastNs, KEEL_SENSOR_IMU, 0, 0};
+  } else {
+    return KEEL_IDLE;
+  }
+  result.new_state = conclude() ? 1 : 0;
+  return KEEL_OK;
+}
+
+void Estimator::level(std::int64_t time_ns) {
+  start_up_.level(inbox_.imu(), time_ns, filter_);
+  monitor_.restart();
+  if (lidar_) {
+    lidar_->start(filter_);
+  }
+  registered_scan_.reset();
+  phase_ = Phase::kSettling;
+}
+
+void Estimator::propagate(std::int64_t to_ns) {
+  MotionIncrement increment;
+  increment.gyro_noise_scale = monitor_.imu_noise_scale().gyro;
+  increment.accel_noise_scale = monitor_.imu_noise_scale().accel;
+  inbox_.imu().integrate(filter_.state().time_ns, to_ns, filter_.state().bias, increment);
+  filter_.propagate(increment, process_noise_, to_ns);
+  inbox_.imu().drop_before(to_ns - kMaxSweepNs / 2);
+}
+
+void Estimator::fuse(int aid) {
+  const std::int64_t now_ns = filter_.state().time_ns;
+  const bool settling = phase_ == Phase::kSettling;
+  const LidarInput& input = inbox_.lidar(aid);
+  const SensorRecord record = lidar_->fuse(input.queue().front(), input.model(), inbox_.imu(),
+                                           monitor_.policy(aid, settling), filter_);
+  registered_scan_ = {now_ns, {}, lidar_->points_imu_m().size()};
+  monitor_.observe(aid, now_ns, record, settling);
+  if (settling) {
+    start_up_.observe(now_ns, record);
+  }
+  jumps_ += record.jumped && !settling ? 1 : 0;
+  numerical_faults_ += record.outcome == Outcome::kUnsound ? 1 : 0;
+}
+
+/// Ends a step. Returns whether it published a state.
+bool Estimator::conclude() {
+  const std::int64_t now_ns = filter_.state().time_ns;
+  if (!physically_possible(filter_.state())) {
+    abandon();
+    return false;
+  }
+  const std::optional<Pending> next = inbox_.next();
+  if (next && next->time_ns <= now_ns) {
+    return false;
+  }
+  if (phase_ == Phase::kSettling) {
+    if (!start_up_.settled(now_ns)) {
+      if (start_up_.stale(now_ns)) {
+        level(now_ns);
+      }
+      return false;
+    }
+    filter_.fix_gauge();
+    world_.start(filter_, map_frame());
+    phase_ = Phase::kRunning;
+  }
+  publish();
+  return true;
+}
+
+void Estimator::publish() {
+  const std::int64_t now_ns = filter_.state().time_ns;
+  const ImuHistory& imu = inbox_.imu();
+  monitor_.advance(now_ns, {imu.gap_ns(now_ns), imu.clipped(now_ns)});
+  keel_state state = to_c(world_.view(filter_, map_frame()), imu.rate_rad_s(now_ns), T_imu_base_);
+  state.mode = monitor_.mode();
+  state.trust = abandoned_ ? KEEL_TRUST_LOST : monitor_.trust(state.error_bound_m);
+  state.jumps = jumps_;
+  add_to_digest(state, digest_);
+  published_ = state;
+  if (registered_scan_ && registered_scan_->time_ns == now_ns) {
+    registered_scan_->T_world_imu = state.T_world_imu;
+  }
+}
+
+/// Starts over when the state has left what floats and the map can represent. The new world is not
+/// the caller's, so every pose is `lost` until a reset acknowledges that.
+void Estimator::abandon() {
+  abandoned_ = true;
+  if (published_) {
+    published_->trust = KEEL_TRUST_LOST;
+  }
+  ++numerical_faults_;
+  ++jumps_;
+  level(filter_.state().time_ns);
+}
+
+keel_status Estimator::health(keel_sensor_kind kind, std::uint32_t sensor,
+                              keel_health& health) const {
+  const bool is_imu = kind == KEEL_SENSOR_IMU && sensor == 0;
+  if (!is_imu && !(kind == KEEL_SENSOR_LIDAR && sensor < lidar_count_)) {
+    return KEEL_ERROR_SENSOR;
+  }
+  const int aid = static_cast<int>(sensor);
+  const Tally& tally = is_imu ? inbox_.imu_tally() : inbox_.tally(aid);
+  health = {};
+  health.last_rejection = tally.last_rejection;
+  health.accepted = tally.accepted;
+  health.rejected = tally.rejected;
+  health.busy = tally.busy;
+  if (is_imu) {
+    const bool waiting = phase_ == Phase::kWaiting;
+    health.condition = waiting ? KEEL_CONDITION_AWAITED : monitor_.imu_condition();
+    health.last_fused_ns = waiting ? 0 : filter_.state().time_ns;
+    health.quality = health.condition == KEEL_CONDITION_OK ? 1 : 0;
+    return KEEL_OK;
+  }
+  const SensorRecord& record = monitor_.health(aid).record;
+  health.condition = monitor_.condition(aid);
+  health.last_fused_ns = std::max<std::int64_t>(monitor_.health(aid).last_fused_ns, 0);
+  health.quality = record.quality;
+  health.nis = record.nis;
+  copy_out(world_.q_world_filter() * record.free_direction_world, health.free_direction_world);
+  health.free_translations = record.free_translations;
+  health.free_rotations = record.free_rotations;
+  health.offered = record.offered;
+  health.used = record.used;
+  health.iterations = record.iterations;
+  return KEEL_OK;
+}
+
+keel_counters Estimator::counters() const {
+  return {inbox_.points_thinned(), lidar_ ? lidar_->evictions() : 0,
+          lidar_ ? lidar_->ndt_scans() : 0, numerical_faults_, resets_};
+}
+
+}  // namespace keel

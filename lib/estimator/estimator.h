@@ -1,0 +1,70 @@
+#pragma once
+
+#include <keel/keel.h>
+
+#include <optional>
+
+#include "estimator/inbox.h"
+#include "estimator/output.h"
+#include "estimator/start_up.h"
+#include "health/monitor.h"
+#include "lidar/lidar_aid.h"
+
+namespace keel {
+
+/// The whole estimator behind the C API. Construction only carves the arena.
+class Estimator {
+ public:
+  /// `config` has passed keel_config_check().
+  Estimator(Arena& arena, const keel_config& config);
+
+  void reset();
+
+  Inbox& inbox() { return inbox_; }
+
+  keel_status step(keel_step_result& result);
+
+  const std::optional<keel_state>& state() const { return published_; }
+  std::uint64_t digest() const { return digest_.value(); }
+  keel_status health(keel_sensor_kind kind, std::uint32_t sensor, keel_health& health) const;
+  keel_counters counters() const;
+
+  /// Where the last scan was fused, once a state has been published for it.
+  std::optional<keel_registered_scan> registered_scan() const {
+    return published_ && registered_scan_ && registered_scan_->time_ns <= published_->time_ns
+               ? registered_scan_
+               : std::nullopt;
+  }
+  Span<const Vec3f> registered_points_imu_m() const { return lidar_->points_imu_m(); }
+
+ private:
+  enum class Phase : std::uint8_t { kWaiting, kSettling, kRunning };
+
+  void level(std::int64_t time_ns);
+  void propagate(std::int64_t to_ns);
+  void fuse(int aid);
+  bool conclude();
+  void publish();
+  void abandon();
+  const AnchoredFrame* map_frame() const { return lidar_ ? &lidar_->frame() : nullptr; }
+
+  std::uint32_t lidar_count_;
+  Pose T_imu_base_;
+  ProcessNoise process_noise_;
+  Inbox inbox_;
+  Filter filter_;
+  std::optional<LidarAid> lidar_;
+  Monitor monitor_;
+  StartUp start_up_;
+  WorldFrame world_;
+  Phase phase_ = Phase::kWaiting;
+  std::optional<keel_state> published_;
+  std::optional<keel_registered_scan> registered_scan_;
+  bool abandoned_ = false;
+  Digest digest_;
+  std::uint32_t jumps_ = 0;
+  std::uint64_t numerical_faults_ = 0;
+  std::uint64_t resets_ = 0;
+};
+
+}  // namespace keel

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <keel/keel.h>
+
+#include <array>
+#include <optional>
+
+#include "estimator/lidar_input.h"
+#include "estimator/timeline.h"
+#include "filter/imu_history.h"
+
+namespace keel {
+
+/// What became of one sensor's pushes.
+struct Tally {
+  std::uint64_t accepted = 0;
+  std::uint64_t rejected = 0;
+  std::uint64_t busy = 0;
+  keel_status last_rejection = KEEL_OK;
+
+  /// Passes `status` through.
+  keel_status count(keel_status status);
+};
+
+/// A queued reading.
+struct Pending {
+  int aid;
+  std::int64_t time_ns;  ///< When it is fused.
+  std::int64_t end_ns;   ///< Up to when it needs the IMU.
+};
+
+/// Everything that a push touches: checks, queues and time ordering. It never reads the filter.
+class Inbox {
+ public:
+  Inbox(Arena& arena, const keel_config& config);
+
+  /// Empties the queues. The tallies carry on.
+  void clear();
+
+  keel_status push(const keel_imu& reading);
+  keel_status push(const keel_scan& slice);
+  void flush() { timeline_.flush(); }
+
+  /// The oldest reading behind the horizon. Ties go to the lower aid.
+  std::optional<Pending> next() const;
+  void pop(int aid) { lidars_[aid].queue().pop_front(); }
+
+  const Timeline& timeline() const { return timeline_; }
+  ImuHistory& imu() { return imu_; }
+  const ImuHistory& imu() const { return imu_; }
+  const LidarInput& lidar(int aid) const { return lidars_[aid]; }
+  const Tally& imu_tally() const { return imu_tally_; }
+  const Tally& tally(int aid) const { return tallies_[aid]; }
+  std::uint64_t points_thinned() const { return points_thinned_; }
+
+ private:
+  keel_status take(const keel_imu& reading);
+
+  keel_imu_config imu_config_;
+  int lidar_count_;
+  Timeline timeline_;
+  ImuHistory imu_;
+  std::array<LidarInput, KEEL_MAX_LIDARS> lidars_;
+  Tally imu_tally_;
+  std::array<Tally, kMaxAids> tallies_{};
+  std::uint64_t points_thinned_ = 0;
+};
+
+}  // namespace keel

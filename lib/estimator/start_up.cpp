@@ -1,0 +1,47 @@
+#include "estimator/start_up.h"
+
+namespace keel {
+namespace {
+
+constexpr std::int64_t kSettlingNs = 550'000'000;
+constexpr std::int64_t kStaleNs = 1'000'000'000;
+constexpr int kUpdatesToSettle = 3;
+
+// What is known of a robot that may be moving, with an uncalibrated MEMS IMU.
+constexpr double kInitialTiltSigma_rad = 0.15;
+constexpr double kInitialSpeedSigma_m_s = 10;
+constexpr double kInitialGyroBiasSigma_rad_s = 0.05;
+constexpr double kInitialAccelBiasSigma_m_s2 = 0.1;
+
+}  // namespace
+
+void StartUp::level(const ImuHistory& imu, std::int64_t time_ns, Filter& filter) {
+  Motion motion;
+  imu.integrate(time_ns - kLevellingNs, time_ns, {}, motion);
+  NavState state;
+  state.time_ns = time_ns;
+  state.T_world_imu.q = levelling_rotation(motion.q.conjugate() * motion.velocity_m_s);
+  NavVector sigma;
+  sigma << kInitialTiltSigma_rad, kInitialTiltSigma_rad, 0, Vec3::Zero(),
+      Vec3::Constant(kInitialSpeedSigma_m_s), Vec3::Constant(kInitialGyroBiasSigma_rad_s),
+      Vec3::Constant(kInitialAccelBiasSigma_m_s2);
+  filter.start(state, sigma.cwiseAbs2().asDiagonal());
+  levelled_ns_ = last_aided_ns_ = time_ns;
+  updates_ = 0;
+}
+
+void StartUp::observe(std::int64_t time_ns, const SensorRecord& record) {
+  if (record.outcome == Outcome::kFused) {
+    last_aided_ns_ = time_ns;
+    ++updates_;
+  }
+}
+
+bool StartUp::settled(std::int64_t time_ns) const {
+  return !aided_ || (updates_ >= kUpdatesToSettle && time_ns == last_aided_ns_ &&
+                     time_ns - levelled_ns_ >= kSettlingNs);
+}
+
+bool StartUp::stale(std::int64_t time_ns) const { return time_ns - last_aided_ns_ > kStaleNs; }
+
+}  // namespace keel

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "filter/filter.h"
+#include "filter/imu_history.h"
+#include "filter/sensor.h"
+
+namespace keel {
+
+/// Starts the same way at rest and in motion, since an IMU cannot tell them apart. It levels the
+/// filter on a moment of the accelerometer, with velocity unknown, and lets the other sensors
+/// settle it. Nothing is published before then, so the first pose has no jolt in it.
+class StartUp {
+ public:
+  static constexpr std::int64_t kLevellingNs = 100'000'000;
+
+  explicit StartUp(bool aided) : aided_(aided) {}
+
+  /// Starts the filter at `time_ns`, from the kLevellingNs before it.
+  void level(const ImuHistory& imu, std::int64_t time_ns, Filter& filter);
+
+  void observe(std::int64_t time_ns, const SensorRecord& record);
+
+  bool settled(std::int64_t time_ns) const;
+
+  /// Whether the filter has gone unaided for so long that it should be levelled anew.
+  bool stale(std::int64_t time_ns) const;
+
+ private:
+  bool aided_;
+  std::int64_t levelled_ns_ = 0;
+  std::int64_t last_aided_ns_ = 0;
+  int updates_ = 0;
+};
+
+}  // namespace keel

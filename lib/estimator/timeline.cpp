@@ -1,0 +1,48 @@
+#include "estimator/timeline.h"
+
+#include <algorithm>
+
+namespace keel {
+
+Timeline::Timeline(int aids, std::int64_t latency_ns, std::int64_t max_step_ns)
+    : aids_(aids), latency_ns_(latency_ns), clock_(max_step_ns) {
+  last_aid_ns_.fill(kNeverNs);
+}
+
+keel_status Timeline::check_imu(std::int64_t time_ns) {
+  const keel_status status = clock_.judge(time_ns, last_imu_ns_, newest_ns_);
+  return status == KEEL_OK && time_ns <= motion_horizon_ns_ ? KEEL_REJECTED_LATE : status;
+}
+
+void Timeline::admit_imu(std::int64_t time_ns) {
+  last_imu_ns_ = time_ns;
+  advance(time_ns);
+}
+
+keel_status Timeline::check_aid(int aid, std::int64_t time_ns, std::int64_t end_ns) const {
+  if (time_ns <= last_aid_ns_[aid]) {
+    return KEEL_REJECTED_ORDER;
+  }
+  if (last_imu_ns_ == kNeverNs || time_ns <= horizon_ns_) {
+    return KEEL_REJECTED_LATE;
+  }
+  return end_ns > newest_ns_ + clock_.max_step_ns() ? KEEL_REJECTED_FUTURE : KEEL_OK;
+}
+
+void Timeline::admit_aid(int aid, std::int64_t time_ns, std::int64_t end_ns) {
+  last_aid_ns_[aid] = time_ns;
+  advance(end_ns);
+}
+
+void Timeline::advance(std::int64_t end_ns) {
+  newest_ns_ = std::max(newest_ns_, end_ns);
+  const std::int64_t given_up_ns = newest_ns_ - latency_ns_;
+  motion_horizon_ns_ = std::max({motion_horizon_ns_, last_imu_ns_, given_up_ns});
+  std::int64_t slowest_ns = motion_horizon_ns_;
+  for (int aid = 0; aid < aids_; ++aid) {
+    slowest_ns = std::min(slowest_ns, last_aid_ns_[aid]);
+  }
+  horizon_ns_ = std::max({horizon_ns_, slowest_ns, given_up_ns});
+}
+
+}  // namespace keel

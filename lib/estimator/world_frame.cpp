@@ -1,0 +1,71 @@
+#include "estimator/world_frame.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/elementary.h"
+
+namespace keel {
+namespace {
+
+constexpr double kHeldSigmas = 2;
+constexpr double kHarmlessShift_m = 0.05;
+constexpr double kLargestHeldTilt_rad = 1 * kRadiansPerDegree;
+
+}  // namespace
+
+void WorldFrame::start(const Filter& filter, const AnchoredFrame* map) {
+  const Pose& T_filter_imu = filter.state().T_world_imu;
+  T_world_filter_ =
+      Pose{so3_exp(Vec3(0, 0, heading_rad(T_filter_imu.q))), T_filter_imu.p}.inverse();
+  if (map != nullptr) {
+    held_up_map_ = map->T_world_frame(filter).q.conjugate() * Vec3::UnitZ();
+  }
+}
+
+Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map) {
+  const NavVector offset = map != nullptr ? held_back(filter, *map) : NavVector::Zero();
+  Estimate estimate{filter.state().plus(offset), filter.covariance<kNavDimension>(0, 0) +
+                                                     offset.lazyProduct(offset.transpose())};
+  NavState& state = estimate.state;
+  state.T_world_imu = T_world_filter_ * state.T_world_imu;
+
+  state.velocity_world_m_s = T_world_filter_.q * state.velocity_world_m_s;
+  const Mat3 R = T_world_filter_.R();
+  for (int pass = 0; pass < 2; ++pass) {
+    for (int row = 0; row < kGyroBias; row += 3) {
+      estimate.covariance.middleRows<3>(row) =
+          R.lazyProduct(estimate.covariance.middleRows<3>(row)).eval();
+    }
+    estimate.covariance.transposeInPlace();
+  }
+  estimate.covariance = ((estimate.covariance + estimate.covariance.transpose()) / 2).eval();
+  return estimate;
+}
+
+NavVector WorldFrame::held_back(const Filter& filter, const AnchoredFrame& map) {
+  const Quat q_filter_map = map.T_world_frame(filter).q;
+  const Vec2 tilt_rad = so3_log(levelling_rotation(q_filter_map * held_up_map_)).head<2>();
+
+  // The state's mean, given that the anchor's tilt is wrong by this much.
+  constexpr double kLeastVariance = 1e-14;
+  const int anchor = map.anchor_column();
+  const Vec2 weighted =
+      (filter.covariance<2>(anchor, anchor) + kLeastVariance * Mat2::Identity()).inverse() *
+      tilt_rad;
+  const NavVector offset = filter.covariance<kNavDimension, 2>(0, anchor).lazyProduct(weighted);
+
+  const auto within = [](double size, double limit) { return size > limit ? limit / size : 1.0; };
+  const double sigmas = std::sqrt(std::max(weighted.dot(tilt_rad), 0.0));
+  const double kept =
+      std::min(std::max(within(sigmas, kHeldSigmas),
+                        within(offset.segment<3>(kPosition).norm(), kHarmlessShift_m)),
+               within(tilt_rad.norm(), kLargestHeldTilt_rad));
+  if (kept < 1) {
+    const Quat q_held_filter = so3_exp(Vec3(tilt_rad.x(), tilt_rad.y(), 0) * kept);
+    held_up_map_ = (q_held_filter * q_filter_map).conjugate() * Vec3::UnitZ();
+  }
+  return kept * offset;
+}
+
+}  // namespace keel

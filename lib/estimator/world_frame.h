@@ -1,0 +1,36 @@
+#pragma once
+
+#include "filter/anchored_frame.h"
+
+namespace keel {
+
+/// A state in the published world, with the second moments of its errors.
+struct Estimate {
+  NavState state;
+  NavMatrix covariance;
+};
+
+/// The frame that poses are published in. See docs/filter.md.
+///
+/// The filter keeps learning how the map is tilted against gravity. Following every revision would
+/// move a robot that stands still on its map, by the tilt times its distance from the origin. So
+/// the map's tilt is held, and gives way only as far as the revision is both certain and large
+/// enough to matter. What is held back is added to the covariance.
+class WorldFrame {
+ public:
+  /// Makes the present pose the origin and the zero of heading. `map` may be null.
+  void start(const Filter& filter, const AnchoredFrame* map);
+
+  Estimate view(const Filter& filter, const AnchoredFrame* map);
+
+  const Quat& q_world_filter() const { return T_world_filter_.q; }
+
+ private:
+  /// The change to the filter's state that undoes the revisions of the map's tilt.
+  NavVector held_back(const Filter& filter, const AnchoredFrame& map);
+
+  Pose T_world_filter_;
+  Vec3 held_up_map_ = Vec3::UnitZ();
+};
+
+}  // namespace keel

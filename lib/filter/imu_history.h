@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/ring.h"
+#include "filter/increment.h"
+
+namespace keel {
+
+struct ImuSample {
+  std::int64_t time_ns;
+  Vec3 rate_rad_s;
+  Vec3 force_m_s2;
+};
+
+struct ImuModel {
+  double gyro_psd;  ///< The datasheet's, as in ImuSegment.
+  double accel_psd;
+  double gyro_range_rad_s;
+  double accel_range_m_s2;
+  std::int64_t max_interval_ns;  ///< Samples further apart than this have a gap between them.
+};
+
+/// Recent IMU samples, each with the noise of the interval that it ends. Gives the motion between
+/// any two times. In a gap, and past either end, it holds the last smoothed reading with a noise
+/// that admits it is a guess.
+class ImuHistory {
+ public:
+  ImuHistory(Arena& arena, std::size_t capacity, const ImuModel& model)
+      : model_(model), entries_(arena, capacity) {}
+
+  bool empty() const { return entries_.empty(); }
+  bool full() const { return entries_.full(); }
+  std::int64_t oldest_ns() const { return entries_.front().sample.time_ns; }
+  std::int64_t newest_ns() const { return entries_.back().sample.time_ns; }
+  const ImuSample& newest() const { return entries_.back().sample; }
+
+  void clear() { entries_.clear(); }
+
+  /// Requires room, and a stamp after the newest. `bridged` says that motion past the newest sample
+  /// may already have been guessed; it stays a guess, or results would depend on when it was asked.
+  void push(const ImuSample& sample, bool bridged);
+
+  void drop_oldest() { entries_.pop_front(); }
+
+  /// Drops what is not needed for motion from `time_ns` on.
+  void drop_before(std::int64_t time_ns);
+
+  // The rest require a sample.
+
+  /// Extends a Motion or a MotionIncrement over [from_ns, to_ns].
+  template <typename Integral>
+  void integrate(std::int64_t from_ns, std::int64_t to_ns, const ImuBias& bias,
+                 Integral& integral) const {
+    for (std::size_t next = first_after(from_ns); from_ns < to_ns; ++next) {
+      const std::int64_t end_ns =
+          next < entries_.size() ? std::min(to_ns, entries_[next].sample.time_ns) : to_ns;
+      integral.extend(segment(next, from_ns, end_ns), bias);
+      from_ns = end_ns;
+    }
+  }
+
+  Vec3 rate_rad_s(std::int64_t time_ns) const;
+
+  /// For how long the motion had been a guess at `time_ns`.
+  std::int64_t gap_ns(std::int64_t time_ns) const;
+
+  /// Whether the reading at `time_ns` hit the sensor's range.
+  bool clipped(std::int64_t time_ns) const;
+
+ private:
+  struct Entry {
+    ImuSample sample;
+    Vec3 smooth_rate_rad_s;
+    Vec3 smooth_force_m_s2;
+    double gyro_roughness;  ///< The white noise that would make the readings this rough, as a PSD.
+    double accel_roughness;
+    bool after_gap;
+    bool clipped;
+  };
+
+  std::size_t first_after(std::int64_t time_ns) const;
+
+  /// Whether the interval that ends at entry `next` was not measured.
+  bool is_gap(std::size_t next) const {
+    return next == 0 || next == entries_.size() || entries_[next].after_gap;
+  }
+
+  /// Part of the interval that ends at entry `next`.
+  ImuSegment segment(std::size_t next, std::int64_t from_ns, std::int64_t to_ns) const;
+
+  ImuModel model_;
+  Ring<Entry> entries_;
+};
+
+}  // namespace keel

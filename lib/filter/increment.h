@@ -1,0 +1,54 @@
+// Motion increments: what the filter, deskewing and the predictor consume.
+#pragma once
+
+#include "filter/state.h"
+
+namespace keel {
+
+/// A stretch of time over which the IMU's readings vary linearly.
+struct ImuSegment {
+  double duration_s;
+  Vec3 rate_begin_rad_s;
+  Vec3 rate_end_rad_s;
+  Vec3 force_begin_m_s2;
+  Vec3 force_end_m_s2;
+  double gyro_psd;            ///< rad^2/s
+  double accel_psd;           ///< m^2/s^3
+  double guess_gyro_psd = 0;  ///< Added for motion that was not measured, and never scaled.
+  double guess_accel_psd = 0;
+};
+
+/// Motion since a start, in the IMU's frame there, leaving out gravity and the starting velocity.
+struct Motion {
+  double duration_s = 0;
+  Quat q = Quat::Identity();
+  Vec3 velocity_m_s = Vec3::Zero();
+  Vec3 position_m = Vec3::Zero();
+
+  /// Second-order accurate, so that it holds at an IMU rate of 10 Hz.
+  void extend(const ImuSegment& segment, const ImuBias& bias);
+
+  /// The state at the end. Its time is left to the caller.
+  NavState apply(const NavState& start, double gravity_m_s2) const;
+};
+
+/// A motion with its sensitivity to the biases and its noise. Errors are (attitude, position,
+/// velocity) in the starting frame.
+struct MotionIncrement {
+  double gyro_noise_scale = 1;  ///< On the variance of each segment's readings.
+  double accel_noise_scale = 1;
+  Motion motion;
+  Mat<9, 3> by_gyro_bias = Mat<9, 3>::Zero();
+  Mat<9, 3> by_accel_bias = Mat<9, 3>::Zero();
+  Mat<9> covariance = Mat<9>::Zero();
+
+  void extend(const ImuSegment& segment, const ImuBias& bias);
+
+  /// How errors at the start become errors at the end.
+  NavMatrix transition(const NavState& start) const;
+
+  /// `covariance` in world axes.
+  Mat<9> world_covariance(const NavState& start) const;
+};
+
+}  // namespace keel

@@ -1,0 +1,40 @@
+// What passes between a sensor's folder and health/: a policy in, a record out.
+#pragma once
+
+#include <cstdint>
+
+#include "math/robust.h"
+#include "math/types.h"
+
+namespace keel {
+
+struct SensorPolicy {
+  Kernel kernel = Kernel::kHuber;
+  double variance_scale = 1;
+  bool settling = false;  ///< Start-up: velocity and biases are still rough.
+};
+
+enum class Outcome : std::uint8_t {
+  kFused,
+  kPrimed,     ///< Nothing to compare with yet; the reading is the reference for the next.
+  kBlind,      ///< The reading holds nothing to use.
+  kDisagrees,  ///< It failed a gate.
+  kUnsound,    ///< The update's numbers broke down, and it was discarded.
+};
+
+struct SensorRecord {
+  Outcome outcome = Outcome::kBlind;
+  double quality = 0;  ///< 0 (useless) to 1.
+  double nis = 0;      ///< For each degree of freedom, as are the next two.
+  double rotation_nis = 0;
+  double translation_nis = 0;
+  Vec3 free_direction_world = Vec3::Zero();
+  int free_translations = 0;
+  int free_rotations = 0;
+  int offered = 0;
+  int used = 0;
+  int iterations = 0;
+  bool jumped = false;  ///< The update moved the pose further than its covariance allowed.
+};
+
+}  // namespace keel

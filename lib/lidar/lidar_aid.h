@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "filter/anchored_frame.h"
+#include "filter/imu_history.h"
+#include "filter/sensor.h"
+#include "lidar/geometric_score.h"
+#include "lidar/model.h"
+#include "lidar/registration.h"
+
+namespace keel {
+
+struct LidarOptions {
+  std::uint32_t scan_points;
+  std::uint32_t voxels;
+  double voxel_m;
+  int max_iterations;
+  bool attenuate;
+  bool ndt;
+  int anchor_slot;
+};
+
+/// Registers scans to the live map, fuses the result, and extends the map. All LiDARs share one.
+class LidarAid {
+ public:
+  LidarAid(Arena& arena, const LidarOptions& options);
+
+  /// Forgets the map. Follows Filter::start().
+  void start(Filter& filter);
+
+  /// The filter must stand at the middle of the sweep.
+  SensorRecord fuse(const Scan& scan, const LidarModel& model, const ImuHistory& imu,
+                    const SensorPolicy& policy, Filter& filter);
+
+  /// The last scan, in the IMU's frame at its middle.
+  Span<const Vec3f> points_imu_m() const { return points_imu_m_.first(point_count_); }
+
+  const AnchoredFrame& frame() const { return frame_; }
+  std::uint64_t evictions() const { return map_.evictions(); }
+  std::uint64_t ndt_scans() const { return ndt_scans_; }
+
+ private:
+  Cloud deskewed(const Scan& scan, const LidarModel& model, const ImuHistory& imu,
+                 const Filter& filter);
+  Registration locate(const Cloud& cloud, const PosePrior& prior, const SensorPolicy& policy);
+  SensorRecord update(const Registration& match, const PosePrior& prior, Filter& filter);
+  void begin_map(const Cloud& cloud, Filter& filter);
+  void extend_map(const Cloud& cloud, const Registration& match, Filter& filter);
+
+  LidarOptions options_;
+  Span<Vec3f> points_imu_m_;
+  std::size_t point_count_ = 0;
+  VoxelMap map_;
+  Registrar registrar_;
+  AnchoredFrame frame_;
+  GeometricScore score_;
+  Pose T_map_novel_;  ///< The last pose that showed the map something new.
+  int scans_from_here_ = 0;
+  int failures_in_a_row_ = 0;
+  std::uint64_t ndt_scans_ = 0;
+};
+
+}  // namespace keel

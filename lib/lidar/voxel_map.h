@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/bounded_vector.h"
+#include "lidar/cloud.h"
+#include "lidar/grid.h"
+#include "lidar/voxel_table.h"
+
+namespace keel {
+
+/// Planes and Gaussians at several sizes. A point is explained by the coarsest flat voxel that it
+/// lies on, so a bare wall costs one probe and only clutter fills the fine levels.
+class VoxelMap {
+ public:
+  VoxelMap(Arena& arena, std::uint32_t voxels, std::size_t max_points, double finest_m)
+      : finest_m_(finest_m), table_(arena, voxels), touched_(arena, kLevelsPerPoint * max_points) {}
+
+  void clear();
+  bool empty() const { return empty_; }
+  std::uint64_t evictions() const { return table_.evictions(); }
+
+  LocalGrid grid_near(const Vec3& position_map_m) const { return {finest_m_, position_map_m}; }
+
+  /// Returns the share of the planes in view that this cloud contributed, from 0 to 1.
+  double insert(const Cloud& cloud, const Pose& T_map_imu);
+
+  /// Calls `visit(voxel, point from the voxel's mean, level)` for each voxel that holds the point,
+  /// coarse to fine, until it returns true.
+  template <typename Visit>
+  void visit(const LocalGrid& grid, const Vec3f& point_local_m, int first_level,
+             Visit&& visit) const {
+    const LocalGrid::Index index = grid.index_of(point_local_m);
+    for (int level = top_level(first_level); level >= first_level; --level) {
+      const Cell cell = grid.cell(index, level);
+      const Voxel* voxel = table_.find(cell.key);
+      if (voxel != nullptr &&
+          visit(*voxel, Vec3f(point_local_m - cell.centre_m - voxel->mean_m), level)) {
+        return;
+      }
+    }
+  }
+
+ private:
+  struct Touched {
+    std::uint32_t index;
+    Vec3f centre_m;
+    float size_m;
+  };
+
+  static int top_level(int first_level) {
+    return std::min(first_level + kLevelsPerPoint, kMapLevels) - 1;
+  }
+
+  double finest_m_;
+  VoxelTable table_;
+  BoundedVector<Touched> touched_;
+  std::uint32_t insertions_ = 0;
+  bool empty_ = true;
+};
+
+}  // namespace keel
