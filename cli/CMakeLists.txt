@@ -21,3 +21,10 @@ if(KEEL_FOREIGN_FORMATS)
   find_library(LZ4_LIBRARY lz4 REQUIRED)
   target_link_libraries(keel_cli PRIVATE yaml-cpp BZip2::BZip2 ${LZ4_LIBRARY})
 endif()
+
+
+add_executable(keel_main main.cpp)
+set_target_properties(keel_main PROPERTIES OUTPUT_NAME keel)
+target_link_libraries(keel_main PRIVATE keel_cli CLI11::CLI11)
+# It only parses options, and optimising CLI11 would be most of the build's time.
+target_compile_options(keel_main PRIVATE -O0)

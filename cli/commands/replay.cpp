@@ -1,0 +1,200 @@
+#include "commands/replay.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <memory>
+#include <utility>
+
+#include "formats/input_error.h"
+#include "report/state_table.h"
+#include "report/summary.h"
+
+namespace keel::cli {
+namespace {
+
+std::string lidar_name(std::uint32_t index) { return fmt::format("lidar{}", index); }
+
+}  // namespace
+
+template <typename Call>
+keel_status Replay::timed(Call call) {
+  const auto start = std::chrono::steady_clock::now();
+  const keel_status status = call();
+  last_call_ms_ =
+      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  since_row_ms_ += last_call_ms_;
+  totals_.compute_s += last_call_ms_ * 1e-3;
+  return status;
+}
+
+Replay::Replay(const InputOptions& options) : input_(options) {
+  const keel_config& config = input_.config();
+  totals_.input = input_.name();
+  require(keel_arena_bytes(&config, &totals_.arena_bytes));
+  memory_.resize(totals_.arena_bytes + KEEL_ARENA_ALIGNMENT);
+  void* arena = memory_.data();
+  std::size_t space = memory_.size();
+  std::align(KEEL_ARENA_ALIGNMENT, totals_.arena_bytes, arena, space);
+  require(timed([&] { return keel_init(&config, arena, totals_.arena_bytes, &estimator_); }));
+  since_row_ms_ = 0.0;
+
+  row_.sensors.push_back({"imu", KEEL_SENSOR_IMU, 0U, {}});
+  for (std::uint32_t index = 0; index < config.lidar_count; ++index) {
+    row_.sensors.push_back({lidar_name(index), KEEL_SENSOR_LIDAR, index, {}});
+  }
+}
+
+const StateRow* Replay::next() {
+  for (state_ready_ = false; !state_ready_;) {
+    if (!step() && !feed()) {
+      finish();
+      return nullptr;
+    }
+  }
+  require(timed([&] { return keel_get_state(estimator_, &row_.state); }));
+  read_health();
+  row_.compute_ms = std::exchange(since_row_ms_, 0.0);
+  ++totals_.poses;
+  ++totals_.poses_by_trust[row_.state.trust];
+  return &row_;
+}
+
+void Replay::require(keel_status status) const {
+  if (status != KEEL_OK) {
+    throw InputError(fmt::format("{}: {}", input_.name(), keel_status_text(status)));
+  }
+}
+
+/// False when the estimator is idle.
+bool Replay::step() {
+  keel_step_result result{};
+  const keel_status status = timed([&] { return keel_replay_step(&replay_, estimator_, &result); });
+  if (status == KEEL_IDLE) {
+    return false;
+  }
+  require(status);
+  if (result.kind == KEEL_SENSOR_LIDAR) {
+    std::deque<double>& queued_ms = push_times_.at(result.sensor).queued_ms;
+    totals_.lidar_ms.add(last_call_ms_ + (queued_ms.empty() ? 0.0 : queued_ms.front()));
+    if (!queued_ms.empty()) {
+      queued_ms.pop_front();
+    }
+  }
+  state_ready_ = result.new_state != 0U;
+  return true;
+}
+
+/// False once the input and the flush that follows it are used up.
+bool Replay::feed() {
+  if (flushed_) {
+    return false;
+  }
+  const std::optional<keel_record> record = input_.next();
+  if (!record && !clock_jump_.empty()) {
+    throw InputError(clock_jump_);
+  }
+  flushed_ = !record;
+  apply(record.value_or(keel_record{KEEL_RECORD_FLUSH, {}}));
+  return true;
+}
+
+void Replay::apply(const keel_record& record) {
+  const keel_status status =
+      timed([&] { return keel_replay_record(&replay_, estimator_, &record); });
+  switch (record.kind) {
+    case KEEL_RECORD_IMU:
+      note_imu(record.as.imu, status);
+      break;
+    case KEEL_RECORD_SCAN:
+      note_scan(record.as.scan, status);
+      break;
+    case KEEL_RECORD_CHECKPOINT:
+      note_checkpoint(record.as.checkpoint, status);
+      break;
+    case KEEL_RECORD_RESET:
+      require(status);
+      clock_jump_.clear();
+      last_imu_ns_.reset();
+      push_times_ = {};
+      break;
+    default:
+      require(status);
+  }
+}
+
+void Replay::note_imu(const keel_imu& reading, keel_status status) {
+  if (status == KEEL_OK) {
+    const std::int64_t step_ns = reading.time_ns - last_imu_ns_.value_or(reading.time_ns);
+    totals_.sensor_s += static_cast<double>(step_ns) / 1e9;
+    last_imu_ns_ = reading.time_ns;
+    return;
+  }
+  ++totals_.rejections["imu"][status];
+  // A robot answers a jump with a reset, and its log replays. Only an unanswered jump is an error.
+  if (status == KEEL_REJECTED_CLOCK_JUMP && clock_jump_.empty()) {
+    clock_jump_ = fmt::format(
+        "{}: {:.3f} s in: {}, from {} to {}; use --to {:.3f} to run the part before", input_.name(),
+        totals_.sensor_s, keel_status_text(status), exact_seconds(last_imu_ns_.value_or(0)),
+        exact_seconds(reading.time_ns), totals_.sensor_s);
+  }
+}
+
+void Replay::note_scan(const keel_scan& scan, keel_status status) {
+  if (status != KEEL_OK) {
+    ++totals_.rejections[scan.sensor < KEEL_MAX_LIDARS ? lidar_name(scan.sensor) : "lidar"][status];
+    return;
+  }
+  PushTimes& times = push_times_.at(scan.sensor);
+  times.unfinished_ms += last_call_ms_;
+  if (scan.more_slices == 0U) {
+    times.queued_ms.push_back(std::exchange(times.unfinished_ms, 0.0));
+  }
+  if (times.queued_ms.size() > input_.config().capacity.scans) {
+    times.queued_ms.pop_front();  // The library dropped that scan without a step.
+  }
+}
+
+void Replay::note_checkpoint(const keel_checkpoint& checkpoint, keel_status status) {
+  if (status != KEEL_OK && !totals_.diverged) {
+    totals_.diverged = true;
+    totals_.notes.push_back(fmt::format("{}: at time {}: {}", input_.name(),
+                                        exact_seconds(checkpoint.time_ns),
+                                        keel_status_text(status)));
+  }
+}
+
+void Replay::read_health() {
+  for (SensorHealth& sensor : row_.sensors) {
+    require(timed(
+        [&] { return keel_get_health(estimator_, sensor.kind, sensor.index, &sensor.health); }));
+  }
+}
+
+void Replay::finish() {
+  require(keel_get_digest(estimator_, &totals_.digest));
+  require(keel_get_counters(estimator_, &totals_.counters));
+  totals_.checkpoints_verified = replay_.verified;
+  const std::vector<std::string> notes = input_.notes();
+  totals_.notes.insert(totals_.notes.begin(), notes.begin(), notes.end());
+  if (totals_.poses == 0) {
+    read_health();
+    throw InputError(fmt::format("{}: no pose was estimated: {}", input_.name(), why_no_pose()));
+  }
+}
+
+std::string Replay::why_no_pose() const {
+  std::vector<std::string> causes;
+  for (const SensorHealth& sensor : row_.sensors) {
+    if (sensor.health.condition == KEEL_CONDITION_AWAITED) {
+      causes.push_back(fmt::format("start-up is waiting for {} ({} readings accepted)", sensor.name,
+                                   sensor.health.accepted));
+    }
+  }
+  causes.push_back(fmt::format("the IMU's readings span {:.3f} s", totals_.sensor_s));
+  const std::vector<std::string> warnings = warning_lines(totals_);
+  causes.insert(causes.end(), warnings.begin(), warnings.end());
+  return fmt::format("{}", fmt::join(causes, "; "));
+}
+
+}  // namespace keel::cli

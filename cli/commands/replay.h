@@ -1,0 +1,65 @@
+#pragma once
+
+#include <keel/log.h>
+
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/input.h"
+#include "report/results.h"
+
+namespace keel::cli {
+
+/// Drives an estimator through an input, one state at a time. Throws InputError.
+class Replay {
+ public:
+  explicit Replay(const InputOptions& options);
+
+  /// The next state, valid until the next call, or null at the end. An input that yields no state
+  /// at all is an error.
+  const StateRow* next();
+
+  /// Complete once next() has given null.
+  [[nodiscard]] const RunTotals& totals() const { return totals_; }
+
+ private:
+  /// The times of pushes, kept until their scans are fused.
+  struct PushTimes {
+    double unfinished_ms = 0.0;
+    std::deque<double> queued_ms;
+  };
+
+  template <typename Call>
+  keel_status timed(Call call);
+  void require(keel_status status) const;
+
+  bool step();
+  bool feed();
+  void apply(const keel_record& record);
+  void note_imu(const keel_imu& reading, keel_status status);
+  void note_scan(const keel_scan& scan, keel_status status);
+  void note_checkpoint(const keel_checkpoint& checkpoint, keel_status status);
+  void read_health();
+  void finish();
+  [[nodiscard]] std::string why_no_pose() const;
+
+  Input input_;
+  std::vector<std::byte> memory_;
+  keel_estimator* estimator_ = nullptr;
+  keel_replay replay_{};
+  bool flushed_ = false;
+  bool state_ready_ = false;
+  double last_call_ms_ = 0.0;
+  double since_row_ms_ = 0.0;
+  std::optional<std::int64_t> last_imu_ns_;
+  std::string clock_jump_;  ///< Describes a jump that no reset has followed yet.
+  std::array<PushTimes, KEEL_MAX_LIDARS> push_times_;
+  StateRow row_;
+  RunTotals totals_;
+};
+
+}  // namespace keel::cli

@@ -1,0 +1,117 @@
+// The command line's grammar. Each command is a plain function of an options struct.
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <memory>
+
+#include "commands/check.h"
+#include "commands/console.h"
+#include "commands/import.h"
+#include "commands/run.h"
+#include "commands/settings.h"
+
+namespace keel::cli {
+namespace {
+
+void add_input_options(CLI::App& command, InputOptions& input) {
+  command.add_option("INPUT", input.path, "A .keel log, a ROS 1 bag or a KITTI raw drive")
+      ->required();
+  command.add_option("--rig", input.rig, "The rig.yaml that describes a bag's sensors");
+  command.add_option("--use", input.use, "Sensors to fuse, such as imu,lidar (default: all)");
+  command.add_option("--from", input.from_s, "Start, in seconds from the IMU's first stamp");
+  command.add_option("--to", input.to_s, "End, in seconds from the IMU's first stamp");
+  command.add_option("--set", input.settings, "Change a setting; `keel settings` lists them")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command.add_flag("--current-defaults", input.current_defaults,
+                   "Use this version's defaults, not those that a .keel log recorded");
+}
+
+void add_run(CLI::App& app, int& status) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App& command = *app.add_subcommand("run", "Estimate a trajectory from a recording");
+  add_input_options(command, options->input);
+  command.add_option("--out", options->out, "The folder for the results")->required();
+  command.footer(
+      "Writes trajectory.tum, states.csv, summary.json and report.html.\n\nExamples:\n"
+      "  keel run incident.keel --out out\n"
+      "  keel run log.bag --rig rig.yaml --out out --from 10 --to 40\n"
+      "  keel run 2011_09_26/2011_09_26_drive_0005_sync --out out --set lidar0.max_range_m=60");
+  command.callback([options, &status] { status = run_command(*options); });
+}
+
+void add_import(CLI::App& app) {
+  const auto options = std::make_shared<ImportOptions>();
+  CLI::App& command = *app.add_subcommand("import", "Convert or cut a recording to a .keel log");
+  add_input_options(command, options->input);
+  command.add_option("--out", options->out, "The .keel log to write")->required();
+  command.footer(
+      "Examples:\n"
+      "  keel import log.bag --rig rig.yaml --out log.keel\n"
+      "  keel import day.keel --from 3600 --to 3660 --out incident.keel");
+  command.callback([options] { import_command(*options); });
+}
+
+void add_check(CLI::App& app, int& status) {
+  const auto options = std::make_shared<CheckOptions>();
+  CLI::App& command = *app.add_subcommand("check", "Compare a run with a golden result");
+  add_input_options(command, options->input);
+  command.add_option("GOLDEN_DIR", options->golden, "A folder that `keel run` wrote")->required();
+  CLI::Option* exact = command.add_flag("--exact", options->exact, "Always compare bit for bit");
+  command.add_flag("--tolerant", options->tolerant, "Always compare within the tolerances")
+      ->excludes(exact);
+  const auto add_tolerance = [&](const char* name, double& value, const char* description) {
+    command.add_option(name, value, description)->capture_default_str()->excludes(exact);
+  };
+  Tolerances& tolerances = options->tolerances;
+  add_tolerance("--position-tolerance", tolerances.position_m, "In metres");
+  add_tolerance("--angle-tolerance", tolerances.angle_deg, "In degrees");
+  add_tolerance("--time-tolerance", tolerances.time_s, "Between paired rows, in seconds");
+  add_tolerance("--trust-tolerance", tolerances.trust_s, "Seconds for which trust may differ");
+  command.footer(
+      "A golden of this version is compared bit for bit, and any other within the tolerances.\n\n"
+      "Examples:\n"
+      "  keel check incident.keel golden/incident\n"
+      "  keel check incident.keel golden/incident --tolerant --position-tolerance 0.05");
+  command.callback([options, &status] { status = check_command(*options); });
+}
+
+void add_settings(CLI::App& app) {
+  app.add_subcommand("settings", "List what --set can change, with defaults and limits")
+      ->callback([] { fmt::print("{}", settings_table()); });
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Keel estimates a robot's pose from its recorded sensors.", "keel");
+  app.set_version_flag("--version", keel_version());
+  app.require_subcommand(0, 1);
+  int status = kExitDone;
+  add_run(app, status);
+  add_import(app);
+  add_check(app, status);
+  add_settings(app);
+  app.footer(
+      "`keel COMMAND --help` gives options and examples.\n"
+      "Exit status: 0 done, 1 a check failed, 2 bad input or usage.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitDone : kExitBadInput;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return kExitBadInput;
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace keel::cli
+
+int main(int argc, char** argv) {
+  try {
+    return keel::cli::run_command_line(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "keel: %s\n", error.what());
+    return keel::cli::kExitBadInput;
+  }
+}

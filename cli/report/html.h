@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "report/results.h"
+#include "report/timeline.h"
+
+namespace keel::cli {
+
+/// report.html: one page with no script, which loads nothing. `timeline` holds a row or more.
+[[nodiscard]] std::string report_html(const RunTotals& totals, const Timeline& timeline);
+
+}  // namespace keel::cli

@@ -1,0 +1,45 @@
+// What a run yields: a row for each state, and totals at the end.
+#pragma once
+
+#include <keel/keel.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/durations.h"
+
+namespace keel::cli {
+
+struct SensorHealth {
+  std::string name;  ///< Such as "imu" or "lidar0".
+  keel_sensor_kind kind = KEEL_SENSOR_IMU;
+  std::uint32_t index = 0;
+  keel_health health{};
+};
+
+struct StateRow {
+  keel_state state{};
+  std::vector<SensorHealth> sensors;  ///< Every configured sensor, in the same order in each row.
+  double compute_ms = 0.0;            ///< Spent inside the library since the row before.
+};
+
+struct RunTotals {
+  std::string input;
+  std::uint64_t digest = 0;
+  std::uint64_t poses = 0;
+  std::size_t arena_bytes = 0;
+  double sensor_s = 0.0;
+  double compute_s = 0.0;
+  Durations lidar_ms;
+  Durations camera_ms;
+  std::map<std::uint32_t, std::uint64_t> poses_by_trust;
+  keel_counters counters{};
+  std::map<std::string, std::map<keel_status, std::uint64_t>> rejections;  ///< By sensor.
+  std::uint64_t checkpoints_verified = 0;
+  bool diverged = false;  ///< From a digest that the log recorded.
+  std::vector<std::string> notes;
+};
+
+}  // namespace keel::cli

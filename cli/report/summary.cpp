@@ -1,0 +1,129 @@
+#include "report/summary.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "formats/input_error.h"
+
+namespace keel::cli {
+namespace {
+
+using SummaryJson = nlohmann::ordered_json;
+
+SummaryJson durations_json(const Durations& durations) {
+  return {{"count", durations.count()},
+          {"mean", durations.mean()},
+          {"p99", durations.p99()},
+          {"max", durations.max()}};
+}
+
+SummaryJson rejections_json(const RunTotals& totals) {
+  SummaryJson list = SummaryJson::array();
+  for (const auto& [sensor, causes] : totals.rejections) {
+    for (const auto& [status, count] : causes) {
+      list.push_back({{"sensor", sensor},
+                      {"status", status},
+                      {"cause", keel_status_text(status)},
+                      {"count", count}});
+    }
+  }
+  return list;
+}
+
+/// Every level of trust, in order, whether it occurred or not.
+std::vector<std::pair<std::string, std::uint64_t>> trust_counts(const RunTotals& totals) {
+  std::vector<std::pair<std::string, std::uint64_t>> counts;
+  for (const keel_trust trust : {KEEL_TRUST_GOOD, KEEL_TRUST_DEGRADED, KEEL_TRUST_LOST}) {
+    const auto found = totals.poses_by_trust.find(trust);
+    counts.emplace_back(keel_trust_text(trust),
+                        found == totals.poses_by_trust.end() ? 0 : found->second);
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+std::string summary_json(const RunTotals& totals) {
+  const keel_counters& counters = totals.counters;
+  SummaryJson json = {{"version", keel_version()},
+                      {"digest", digest_text(totals.digest)},
+                      {"poses", totals.poses},
+                      {"arena_bytes", totals.arena_bytes},
+                      {"sensor_s", totals.sensor_s},
+                      {"compute_s", totals.compute_s},
+                      {"lidar_ms", durations_json(totals.lidar_ms)},
+                      {"camera_ms", durations_json(totals.camera_ms)},
+                      {"trust", SummaryJson::object()},
+                      {"counters",
+                       {{"points_thinned", counters.points_thinned},
+                        {"voxels_evicted", counters.voxels_evicted},
+                        {"ndt_scans", counters.ndt_scans},
+                        {"numerical_faults", counters.numerical_faults},
+                        {"resets", counters.resets}}},
+                      {"rejections", rejections_json(totals)},
+                      {"checkpoints_verified", totals.checkpoints_verified},
+                      {"diverged", totals.diverged},
+                      {"notes", totals.notes}};
+  for (const auto& [trust, count] : trust_counts(totals)) {
+    json["trust"][trust] = count;
+  }
+  // A note may quote a file name that is not UTF-8.
+  return json.dump(2, ' ', false, SummaryJson::error_handler_t::replace) + "\n";
+}
+
+std::vector<std::string> summary_lines(const RunTotals& totals) {
+  constexpr double kMebibyte = 1024.0 * 1024.0;
+  std::vector<std::string> trust;
+  for (const auto& [name, count] : trust_counts(totals)) {
+    trust.push_back(fmt::format("{} {}", count, name));
+  }
+  std::vector<std::string> lines = {
+      fmt::format("{} poses over {:.1f} s: {}", totals.poses, totals.sensor_s,
+                  fmt::join(trust, ", ")),
+      fmt::format("{:.3f} s in the library, in an arena of {:.1f} MiB", totals.compute_s,
+                  static_cast<double>(totals.arena_bytes) / kMebibyte)};
+  const Durations& lidar = totals.lidar_ms;
+  if (lidar.count() > 0) {
+    lines.push_back(fmt::format("{} scans: {:.2f} ms mean, {:.2f} ms p99, {:.2f} ms max",
+                                lidar.count(), lidar.mean(), lidar.p99(), lidar.max()));
+  }
+  if (totals.checkpoints_verified > 0) {
+    lines.push_back(fmt::format("{} recorded digests match", totals.checkpoints_verified));
+  }
+  lines.push_back(fmt::format("digest {}", digest_text(totals.digest)));
+  return lines;
+}
+
+std::vector<std::string> warning_lines(const RunTotals& totals) {
+  std::vector<std::string> lines = totals.notes;
+  for (const auto& [sensor, causes] : totals.rejections) {
+    for (const auto& [status, count] : causes) {
+      // A replay has already stepped, so the library's own advice for a full queue does not apply.
+      lines.push_back(fmt::format("{}: {} rejected: {}", sensor, count,
+                                  status == KEEL_BUSY
+                                      ? "the queue is full; raise its capacity with --set"
+                                      : keel_status_text(status)));
+    }
+  }
+  return lines;
+}
+
+RunIdentity read_run_identity(const std::filesystem::path& summary) {
+  std::error_code error;
+  if (!is_regular_file(summary, error)) {
+    throw InputError(fmt::format("{}: no such file; a golden is a folder that `keel run` wrote",
+                                 summary.string()));
+  }
+  try {
+    const SummaryJson json = SummaryJson::parse(std::ifstream(summary));
+    return {json.at("version").get<std::string>(), json.at("digest").get<std::string>()};
+  } catch (const SummaryJson::exception& fault) {
+    throw InputError(fmt::format("{}: {}", summary.string(), fault.what()));
+  }
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,68 @@
+#include "report/timeline.h"
+
+#include <algorithm>
+
+namespace keel::cli {
+namespace {
+
+TimelineSpan span_of_row(const StateRow& row, double end_s) {
+  const keel_state& state = row.state;
+  const auto& position_m = state.T_world_imu.position_m;
+  TimelineSpan span{end_s,         position_m[0],       position_m[1],
+                    position_m[2], state.error_bound_m, row.compute_ms,
+                    state.trust,   state.mode,          {}};
+  for (const SensorHealth& sensor : row.sensors) {
+    span.sensors.push_back({sensor.health.condition, sensor.health.nis});
+  }
+  return span;
+}
+
+/// The enumerations run from good to bad.
+TimelineSpan joined_spans(const TimelineSpan& earlier, TimelineSpan later) {
+  later.error_bound_m = std::max(later.error_bound_m, earlier.error_bound_m);
+  later.compute_ms = std::max(later.compute_ms, earlier.compute_ms);
+  later.trust = std::max(later.trust, earlier.trust);
+  later.mode = std::max(later.mode, earlier.mode);
+  for (std::size_t i = 0; i < later.sensors.size(); ++i) {
+    TimelineSpan::Sensor& sensor = later.sensors[i];
+    sensor.condition = std::max(sensor.condition, earlier.sensors[i].condition);
+    sensor.nis = std::max(sensor.nis, earlier.sensors[i].nis);
+  }
+  return later;
+}
+
+}  // namespace
+
+void Timeline::add(const StateRow& row) {
+  double end_s = 0.0;
+  if (spans_.empty()) {
+    sensors_ = row.sensors;
+  } else {
+    // After a reset the clock may step back. The plots carry on from where they were.
+    const std::int64_t step_ns = std::max<std::int64_t>(row.state.time_ns - last_time_ns_, 0);
+    end_s = spans_.back().end_s + static_cast<double>(step_ns) * 1e-9;
+  }
+  last_time_ns_ = row.state.time_ns;
+
+  if (room_in_last_span_ > 0) {
+    spans_.back() = joined_spans(spans_.back(), span_of_row(row, end_s));
+    --room_in_last_span_;
+    return;
+  }
+  if (spans_.size() == kMaxSpans) {
+    halve();
+  }
+  spans_.push_back(span_of_row(row, end_s));
+  room_in_last_span_ = rows_in_a_span_ - 1;
+}
+
+void Timeline::halve() {
+  static_assert(kMaxSpans % 2 == 1);
+  for (std::size_t i = 1; i <= kMaxSpans / 2; ++i) {
+    spans_[i] = joined_spans(spans_[2 * i - 1], spans_[2 * i]);
+  }
+  spans_.resize(kMaxSpans / 2 + 1);
+  rows_in_a_span_ *= 2;
+}
+
+}  // namespace keel::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/results.h"
+
+namespace keel::cli {
+
+/// Consecutive rows, reduced to the worst of each quantity so that no brief fault is lost.
+struct TimelineSpan {
+  struct Sensor {
+    std::uint32_t condition = 0;
+    double nis = 0.0;
+  };
+
+  double end_s = 0.0;  ///< From the first row. It and the position are those of the last row.
+  double x_m = 0.0;
+  double y_m = 0.0;
+  double z_m = 0.0;
+  double error_bound_m = 0.0;
+  double compute_ms = 0.0;
+  std::uint32_t trust = 0;
+  std::uint32_t mode = 0;
+  std::vector<Sensor> sensors;
+};
+
+/// A run of any length in at most kMaxSpans spans. The first row is a span of its own.
+class Timeline {
+ public:
+  static constexpr std::size_t kMaxSpans = 1025;
+
+  void add(const StateRow& row);
+
+  [[nodiscard]] const std::vector<TimelineSpan>& spans() const { return spans_; }
+  [[nodiscard]] const std::vector<SensorHealth>& sensors() const { return sensors_; }
+
+ private:
+  void halve();
+
+  std::vector<TimelineSpan> spans_;
+  std::vector<SensorHealth> sensors_;
+  std::uint64_t rows_in_a_span_ = 1;
+  std::uint64_t room_in_last_span_ = 0;
+  std::int64_t last_time_ns_ = 0;
+};
+
+}  // namespace keel::cli
