@@ -1,0 +1,96 @@
+# Names for CMake's jobs. docs/checks.md says what each one proves.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CCACHE := $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+CONFIGURE := cmake -G Ninja --log-level=WARNING
+CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+UNITY := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+MIN_COVERAGE_PERCENT := 90
+MAX_STACK_BYTES := 32768
+
+# ccache does not keep call graphs, so these builds go without it.
+LIBRARY_ONLY := -DKEEL_CLI=OFF -DKEEL_TESTS=OFF -DCMAKE_CXX_FLAGS="-Werror -fcallgraph-info=su"
+# Clang's analyser enters included sources only if the including file has this word in its path.
+LINT := build/UnifiedSource
+TIDY := run-clang-tidy -quiet -j $(JOBS) -p $(LINT)
+SHALLOW := $(addprefix -extra-arg=,-Xclang -analyzer-config -Xclang mode=shallow)
+tracked = $(shell git ls-files $(1))
+
+.NOTPARALLEL:
+.PHONY: all configure demo test goldens format lint gates sanitize coverage targets check-packages clean
+
+all: configure
+	cmake --build build --parallel $(JOBS) --target keel keel_main keel_replay
+
+configure:
+	@tools/packages.sh build
+	$(CONFIGURE) -B build $(CCACHE)
+
+demo: all
+	@mkdir -p build/demo
+	build/keel simulate room --out build/demo/room.keel
+	build/keel run build/demo/room.keel --out build/demo/room
+	build/keel eval build/demo/room build/demo/room.truth.tum --interpolate
+	@echo "Open build/demo/room/report.html. The trajectory is beside it."
+
+test: configure
+	cmake --build build --parallel $(JOBS)
+	$(CTEST) --test-dir build
+
+goldens: all
+	cmake -P tools/goldens.cmake
+
+check-packages:
+	@tools/packages.sh checks
+
+format: check-packages
+	clang-format -i $(call tracked,'*.h' '*.c' '*.cpp')
+
+lint: check-packages
+	@clang-format --dry-run -Werror $(call tracked,'*.h' '*.c' '*.cpp')
+	shellcheck .ci/run $(call tracked,'*.sh')
+	flake8 --max-line-length 100 $(call tracked,'*.py')
+	mypy --strict --cache-dir build/mypy $(call tracked,'*.py')
+	$(CONFIGURE) -B $(LINT) $(UNITY)
+	$(TIDY) '^(?!.*/UnifiedSource/test/)'
+	$(TIDY) $(SHALLOW) '/UnifiedSource/test/'
+
+gates: check-packages
+	python3 -B -m unittest discover --start-directory test/tools
+
+# One instrumented build serves both the sanitizers and coverage.
+sanitize: check-packages
+	$(CONFIGURE) -B build/sanitize $(CCACHE) $(UNITY) -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_C_FLAGS="$(SANITIZERS) --coverage" \
+	  -DCMAKE_CXX_FLAGS="-O1 -g1 -Wno-subobject-linkage $(SANITIZERS) --coverage"
+	cmake --build build/sanitize --parallel $(JOBS)
+	find build/sanitize -name '*.gcda' -delete
+	$(CTEST) --test-dir build/sanitize
+
+coverage: sanitize
+	tools/check_coverage.sh build/sanitize lib $(MIN_COVERAGE_PERCENT)
+
+# Needs an x86-64 machine with AVX2. The SSE2 build is also the one without foreign formats.
+targets: check-packages
+	$(CONFIGURE) -B build/avx2 $(LIBRARY_ONLY) -DKEEL_ISA=avx2
+	cmake --build build/avx2 --parallel $(JOBS)
+	tools/check_archive.py build/avx2/libkeel.a build/avx2/lib --max-stack-bytes $(MAX_STACK_BYTES)
+	tools/check_digests.sh build/avx2/keel_replay
+	$(CONFIGURE) -B build/aarch64 $(LIBRARY_ONLY) --toolchain tools/aarch64.cmake
+	cmake --build build/aarch64 --parallel $(JOBS)
+	tools/check_archive.py build/aarch64/libkeel.a build/aarch64/lib --max-stack-bytes $(MAX_STACK_BYTES)
+	tools/check_digests.sh qemu-aarch64 build/aarch64/keel_replay
+	$(CONFIGURE) -B build/sse2 $(CCACHE) $(UNITY) -DKEEL_ISA=toolchain -DKEEL_TESTS=OFF \
+	  -DKEEL_FOREIGN_FORMATS=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -Wno-subobject-linkage"
+	cmake --build build/sse2 --parallel $(JOBS)
+	tools/check_digests.sh build/sse2/keel_replay
+	build/sse2/keel check fixtures/room.keel test/golden/room
+	! readelf --dynamic build/sse2/keel | grep -E 'yaml|lz4|bz2'
+	! readelf --dynamic build/avx2/keel_replay | grep -F 'c++'
+
+clean:
+	rm -rf build
+
+print-%:
+	@echo $($*)

@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Checks that a build of libkeel.a keeps the promises of keel.h.
+
+From its symbols: no allocator, exception, inexact libm function or writable data.
+From GCC's -fcallgraph-info=su: no recursion, indirect call or unbounded stack frame.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+# All that the archive may take from outside. IEEE 754 fixes every bit of these libm results.
+ALLOWED_IMPORTS = frozenset(
+    "memcpy memmove memset memcmp strlen strncmp sqrt sqrtf floor floorf".split()
+    + ["_GLOBAL_OFFSET_TABLE_"]  # Made by the linker.
+)
+API_PREFIX = "keel_"
+INDIRECT_CALL = "__indirect_call"
+
+NODE = re.compile(r'node: \{ title: "([^"]+)" label: "([^"]*?)\\n[^"]*?(\d+) bytes \(([a-z,]+)\)')
+EDGE = re.compile(r'edge: \{ sourcename: "([^"]+)" targetname: "([^"]+)"')
+SECTION = re.compile(r"\] (\S+) +\w+ +\w+ \w+ (\w+) \w+ +([A-Za-z]*) +\d+ +\d+ +\d+$", re.MULTILINE)
+
+
+@dataclass
+class Function:
+    name: str
+    frame_bytes: int
+    bounded: bool
+    callees: set[str] = field(default_factory=set)
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def symbol_faults(archive: Path) -> list[str]:
+    def symbols(which: str) -> set[str]:
+        return set(output_of("nm", which, "--format=just-symbols", archive).split())
+
+    imports = symbols("--undefined-only") - symbols("--defined-only")
+    faults = [f"forbidden import: {name}" for name in sorted(imports - ALLOWED_IMPORTS)]
+    for name, size, flags in SECTION.findall(output_of("readelf", "--sections", "--wide", archive)):
+        if "W" in flags and int(size, 16) > 0:
+            faults.append(f"writable data: {int(size, 16)} bytes in {name}")
+    return faults
+
+
+def one_name(symbol: str) -> str:
+    """GCC emits a constructor or destructor once, and calls it by an alias."""
+    return re.sub(r"([CD])1(?=[EI])", r"\g<1>2", symbol)
+
+
+def read_call_graph(folder: Path) -> dict[str, Function]:
+    graph: dict[str, Function] = {}
+    for path in sorted(folder.rglob("*.ci")):
+        text = path.read_text()
+        for symbol, name, size, kind in NODE.findall(text):
+            graph[one_name(symbol)] = Function(name, int(size), kind != "dynamic")
+        for caller, callee in EDGE.findall(text):
+            graph[one_name(caller)].callees.add(one_name(callee))
+    return graph
+
+
+def function_faults(graph: dict[str, Function]) -> list[str]:
+    faults = []
+    for function in graph.values():
+        if not function.bounded:
+            faults.append(f"unbounded stack frame: {function.name}")
+        for callee in sorted(function.callees - graph.keys() - ALLOWED_IMPORTS):
+            what = "indirect call" if callee == INDIRECT_CALL else f"call to unknown {callee}"
+            faults.append(f"{what}: in {function.name}")
+    return faults
+
+
+def worst_stacks(graph: dict[str, Function]) -> dict[str, int]:
+    """The deepest chain of frames from each function. Raises CycleError on recursion."""
+    calls = {symbol: function.callees & graph.keys() for symbol, function in graph.items()}
+    worst: dict[str, int] = {}
+    for symbol in TopologicalSorter(calls).static_order():
+        below = max((worst[callee] for callee in calls[symbol]), default=0)
+        worst[symbol] = graph[symbol].frame_bytes + below
+    return worst
+
+
+def stack_faults(graph: dict[str, Function], limit_bytes: int) -> list[str]:
+    try:
+        worst = worst_stacks(graph)
+    except CycleError as error:
+        return ["recursion: " + " <- ".join(graph[symbol].name for symbol in error.args[1])]
+    api = sorted((-size, name) for name, size in worst.items() if name.startswith(API_PREFIX))
+    if not api:
+        return ["no call graph of the API: compile with -fcallgraph-info=su"]
+    print("Worst stack in bytes, without the C library's leaf functions:")
+    for size, name in api:
+        print(f"{-size:8} {name}")
+    return [f"stack over {limit_bytes} bytes: {name}" for size, name in api if -size > limit_bytes]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    parser.add_argument("objects", type=Path, help="the folder that holds the .ci files")
+    parser.add_argument("--max-stack-bytes", type=int, required=True)
+    arguments = parser.parse_args()
+
+    graph = read_call_graph(arguments.objects)
+    faults = symbol_faults(arguments.archive) + function_faults(graph)
+    faults += stack_faults(graph, arguments.max_stack_bytes)
+    for fault in faults:
+        print(f"{arguments.archive}: {fault}", file=sys.stderr)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

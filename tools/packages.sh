@@ -1,0 +1,60 @@
+#!/bin/sh
+# Usage: packages.sh build|checks
+# Finds what a group of jobs lacks. On Debian and its kin it installs that; elsewhere it lists it.
+set -eu
+
+# Each row is a Debian package, and a program or header that shows it is there.
+build='make make
+g++ c++
+cmake cmake
+ninja-build ninja
+libeigen3-dev eigen3/Eigen/Core
+libcli11-dev CLI/CLI.hpp
+libfmt-dev fmt/core.h
+nlohmann-json3-dev nlohmann/json.hpp
+libyaml-cpp-dev yaml-cpp/yaml.h
+liblz4-dev lz4frame.h
+libbz2-dev bzlib.h
+libgtest-dev gtest/gtest.h
+libgmock-dev gmock/gmock.h'
+
+checks='git git
+jq jq
+python3 python3
+clang-format clang-format
+clang-tidy run-clang-tidy
+shellcheck shellcheck
+mypy mypy
+flake8 flake8
+lcov lcov
+g++-aarch64-linux-gnu aarch64-linux-gnu-g++
+qemu-user qemu-aarch64'
+
+case "${1:-}" in
+  build) rows=$build ;;
+  checks) rows=$(printf '%s\n%s' "$build" "$checks") ;;
+  *) echo "usage: $0 build|checks" >&2; exit 2 ;;
+esac
+
+present() {
+  case "$1" in
+    */* | *.h) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | c++ -E -x c++ - ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+missing=$(echo "$rows" | while read -r package sign; do
+  present "$sign" || printf ' %s' "$package"
+done)
+[ -n "$missing" ] || exit 0
+
+as_root=
+[ "$(id -u)" -eq 0 ] || as_root=sudo
+if [ ! -f /etc/debian_version ] || ! present "${as_root:-apt-get}"; then
+  echo "Please install these (the names are Debian's):$missing" >&2
+  exit 1
+fi
+echo "Installing missing packages with ${as_root:+sudo }apt-get:$missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086  # One word for each package.
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing
