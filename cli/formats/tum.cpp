@@ -104,7 +104,9 @@ bool is_row_of_words(const std::vector<std::string>& fields) {
   const auto numbers = std::count_if(fields.begin(), fields.end(), [](const std::string& field) {
     return parse_table_number(field).has_value();
   });
-  return static_cast<std::size_t>(numbers) * 2 <= fields.size();
+  const bool stamped =
+      fields.size() >= kTumColumns.size() && parse_table_number(fields[0]).has_value();
+  return !stamped && static_cast<std::size_t>(numbers) * 2 <= fields.size();
 }
 
 }  // namespace

@@ -71,6 +71,7 @@ TEST_F(TrajectoryFiles, ABadFileIsRefusedWithItsLineAndCause) {
       {good + "2 0 0\n", "line 2: has 3 fields"},
       {good + "2 nan 0 0 0 0 0 1\n", "line 2: field 2 is \"nan\""},
       {"1 O 0 0 0 0 0 1\n" + good, "line 1: field 2"},
+      {"0 (1) (1) (1) 0 (.6) 0 (.8)\n" + good, "line 1: field 2"},
       {good + good, "line 2: the time repeats"},
       {good + "0 0 0 0 0 0 0 1\n", "line 2: the time steps back"},
       {"1 0 0 0 0 0 0 0\n", "quaternion has length 0"},
