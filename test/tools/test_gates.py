@@ -107,7 +107,7 @@ class Lint(GateTest):
         self.plant("int f() {\n  int* p = nullptr;\n  return *p;\n}")
         result = self.shell(
             "mkdir lib UnifiedSource && mv a.cpp lib && "
-            'echo "#include \\"$PWD/lib/a.cpp\\"  // NOLINT" > UnifiedSource/unity.cxx && '
+            'echo "#include \\"$PWD/lib/a.cpp\\"" > UnifiedSource/unity.cxx && '
             'clang-tidy --config-file="$ROOT/.clang-tidy" UnifiedSource/unity.cxx --'
         )
         self.assert_fails(result, "clang-analyzer-core.NullDereference")
