@@ -1,13 +1,20 @@
 // The command line's grammar. Each command is a plain function of an options struct.
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <exception>
+#include <iostream>
+#include <map>
 #include <memory>
 
 #include "commands/check.h"
 #include "commands/console.h"
+#include "commands/eval.h"
 #include "commands/import.h"
 #include "commands/run.h"
 #include "commands/settings.h"
+#include "commands/simulate.h"
+#include "sim/scenario.h"
 
 namespace keel::cli {
 namespace {
@@ -75,6 +82,65 @@ void add_check(CLI::App& app, int& status) {
   command.callback([options, &status] { status = check_command(*options); });
 }
 
+void add_eval(CLI::App& app) {
+  const auto options = std::make_shared<EvalOptions>();
+  EvaluationOptions& o = options->evaluation;
+  CLI::App& command = *app.add_subcommand("eval", "Score a trajectory against the truth");
+  command.add_option("ESTIMATE", o.estimate, "A trajectory, or a folder that `keel run` wrote")
+      ->required();
+  command.add_option("TRUTH", o.truth, "A TUM trajectory or EuRoC's ground-truth CSV")->required();
+  const std::map<std::string, Alignment> alignments = {
+      {"rigid", Alignment::kRigid}, {"first", Alignment::kFirst}, {"none", Alignment::kNone}};
+  command
+      .add_option_function<std::string>(
+          "--align",
+          [options, alignments](const std::string& name) {
+            options->evaluation.metrics.alignment = alignments.at(name);
+          },
+          "Fit all positions (default), the first position and heading, or nothing")
+      ->transform(CLI::IsMember(alignments, CLI::ignore_case));
+  command.add_option("--from", o.from_s, "Start, in seconds from the truth's first stamp");
+  command.add_option("--to", o.to_s, "End, in seconds from the truth's first stamp");
+  CLI::Option* interpolate =
+      command.add_flag("--interpolate", o.interpolate, "Take the truth at each estimated time");
+  command.add_option("--max-gap", o.max_gap_s, "Longest gap to interpolate, in seconds")
+      ->capture_default_str()
+      ->needs(interpolate);
+  command.add_option("--max-offset", o.max_offset_s, "Between paired stamps, in seconds")
+      ->capture_default_str()
+      ->excludes(interpolate);
+  command.add_option("--delta", o.metrics.rpe_delta_poses, "Poses in each step of the RPE")
+      ->capture_default_str();
+  command.add_option("--high-error", o.metrics.high_error_m, "List runs above this, in metres")
+      ->capture_default_str();
+  command.add_flag("--json", options->json, "Print JSON");
+  command.footer(
+      "Examples:\n"
+      "  keel eval out truth.tum --interpolate\n"
+      "  keel eval out/trajectory.tum data.csv --align first --from 1 --json");
+  command.callback([options] { eval_command(*options, std::cout); });
+}
+
+void add_simulate(CLI::App& app) {
+  const auto options = std::make_shared<SimulateOptions>();
+  CLI::App& command = *app.add_subcommand("simulate", "Make a .keel log whose truth is known");
+  command
+      .add_option("SCENARIO", options->scenario,
+                  fmt::format("One of {}", fmt::join(sim::scenario_names(), ", ")))
+      ->required();
+  command.add_option("--out", options->out, "LOG.keel; the truth goes to LOG.truth.tum")
+      ->required();
+  command.add_option("--seed", options->seed, "Of noise, biases and delays")->capture_default_str();
+  command.add_option("--duration", options->duration_s, "In seconds");
+  command.add_option("--beams", options->beams, "The LiDAR's beams");
+  command.add_option("--columns", options->columns, "The LiDAR's firings in one turn");
+  command.footer(
+      "Examples:\n"
+      "  keel simulate room --out room.keel\n"
+      "  keel simulate street --out street.keel --seed 3 --duration 60 --beams 64 --columns 1024");
+  command.callback([options] { simulate_command(*options, std::cout); });
+}
+
 void add_settings(CLI::App& app) {
   app.add_subcommand("settings", "List what --set can change, with defaults and limits")
       ->callback([] { fmt::print("{}", settings_table()); });
@@ -88,6 +154,8 @@ int run_command_line(int argc, char** argv) {
   add_run(app, status);
   add_import(app);
   add_check(app, status);
+  add_eval(app);
+  add_simulate(app);
   add_settings(app);
   app.footer(
       "`keel COMMAND --help` gives options and examples.\n"
