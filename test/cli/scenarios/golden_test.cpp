@@ -1,0 +1,66 @@
+// A golden says that nothing changed, and the truth says that it is good. `make goldens` can
+// satisfy only the first.
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "commands/check.h"
+#include "commands/run.h"
+#include "commands/simulate.h"
+#include "eval/evaluation.h"
+#include "formats/input_error.h"
+
+namespace keel::cli {
+namespace {
+
+class Golden : public ::testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directories(scratch); }
+  void TearDown() override { std::filesystem::remove_all(scratch); }
+
+  void expect_accurate(const std::filesystem::path& log, double duration_s, double ate_m) const {
+    RunOptions run;
+    run.input.path = log;
+    run.out = scratch / "run";
+    ASSERT_EQ(run_command(run), 0);
+    EvaluationOptions options;
+    options.estimate = run.out;
+    options.truth = std::filesystem::path(log).replace_extension(".truth.tum");
+    options.interpolate = true;
+    const Evaluation evaluation = evaluate(options);
+    EXPECT_GT(evaluation.trajectory.duration_s, duration_s - 1.0);
+    EXPECT_LT(evaluation.trajectory.ate_m.rmse, ate_m);
+    EXPECT_EQ(evaluation.bounds.value().exceeded, 0U);
+    EXPECT_EQ(evaluation.bounds.value().lost, 0U);
+  }
+
+  void expect_exact_and_accurate(const std::string& name, double duration_s, double ate_m) const {
+    const std::filesystem::path root = KEEL_SOURCE_DIR;
+    CheckOptions check;
+    check.input.path = root / "fixtures" / (name + ".keel");
+    check.golden = root / "test" / "golden" / name;
+    check.exact = true;
+    EXPECT_EQ(check_command(check), 0) << "If the change is meant, run `make goldens`.";
+    expect_accurate(check.input.path, duration_s, ate_m);
+  }
+
+  const std::filesystem::path scratch =
+      std::filesystem::temp_directory_path() / ("keel_golden_" + std::to_string(getpid()));
+};
+
+TEST_F(Golden, TheRoomReplaysExactlyAndAccurately) { expect_exact_and_accurate("room", 5.0, 0.01); }
+
+TEST_F(Golden, TheStreetReplaysExactlyAndAccurately) {
+  expect_exact_and_accurate("street", 3.0, 0.06);
+}
+
+TEST_F(Golden, AFreshLogScoresWellAndARefusedCommandLeavesItWhole) {
+  std::ostringstream out;
+  SimulateOptions options{"Room", scratch / "new.keel", 7, 4.0, {}, {}};
+  simulate_command(options, out);
+  options.beams = 0;
+  EXPECT_THROW(simulate_command(options, out), InputError);
+  expect_accurate(options.out, 4.0, 0.01);
+}
+
+}  // namespace
+}  // namespace keel::cli
