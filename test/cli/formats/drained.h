@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/source.h"
+
+namespace keel::cli {
+
+/// All that a source gives.
+struct Drained {
+  explicit Drained(Source& source) : config(source.config()) {
+    while (const std::optional<Reading> reading = source.next()) {
+      if (const Scan* scan = std::get_if<Scan>(&*reading)) {
+        scans.push_back(*scan);
+        order += 'S';
+      } else {
+        imu.push_back(std::get<keel_imu>(*reading));
+        order += 'i';
+      }
+    }
+    for (const std::string& note : source.notes()) {
+      notes += note + '\n';
+    }
+  }
+
+  keel_config config;
+  std::vector<keel_imu> imu;
+  std::vector<Scan> scans;
+  std::string order;  ///< A letter for each reading.
+  std::string notes;
+};
+
+}  // namespace keel::cli
