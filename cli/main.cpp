@@ -11,6 +11,7 @@
 #include "commands/console.h"
 #include "commands/eval.h"
 #include "commands/import.h"
+#include "commands/info.h"
 #include "commands/run.h"
 #include "commands/settings.h"
 #include "commands/simulate.h"
@@ -80,6 +81,14 @@ void add_check(CLI::App& app, int& status) {
       "  keel check incident.keel golden/incident\n"
       "  keel check incident.keel golden/incident --tolerant --position-tolerance 0.05");
   command.callback([options, &status] { status = check_command(*options); });
+}
+
+void add_info(CLI::App& app) {
+  const auto input = std::make_shared<std::filesystem::path>();
+  CLI::App& command = *app.add_subcommand("info", "Describe what a recording holds");
+  command.add_option("INPUT", *input, "A .keel log, a ROS 1 bag or a KITTI raw drive")->required();
+  command.footer("Example:\n  keel info log.bag");
+  command.callback([input] { info_command(*input, std::cout); });
 }
 
 void add_eval(CLI::App& app) {
@@ -154,6 +163,7 @@ int run_command_line(int argc, char** argv) {
   add_run(app, status);
   add_import(app);
   add_check(app, status);
+  add_info(app);
   add_eval(app);
   add_simulate(app);
   add_settings(app);

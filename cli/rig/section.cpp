@@ -56,6 +56,10 @@ Section::Section(std::string file, std::string name, int line, const YAML::Node&
   for (const auto& item : node) {
     const std::string key = item.first.Scalar();
     const int key_line = item.first.Mark().line + 1;
+    if (key.find("\u00A0") != std::string::npos) {
+      throw InputError(fmt::format("{}:{}: a no-break space stands where YAML needs a plain one",
+                                   file_, key_line));
+    }
     if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
       throw InputError(fmt::format("{}:{}: unknown key '{}'; the nearest is '{}'", file_, key_line,
                                    path_of(key), path_of(nearest_word(key, keys))));

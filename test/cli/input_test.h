@@ -22,6 +22,7 @@ class InputTest : public testing::Test {
   std::filesystem::path write(const std::string& name, const std::string& content) const {
     std::filesystem::path file = folder / name;
     std::filesystem::create_directories(file.parent_path());
+    std::filesystem::remove(file);  // Truncating it would wait for the disk.
     std::ofstream(file, std::ios::binary) << content;
     return file;
   }

@@ -38,8 +38,7 @@ bool on_different_clocks(const Survey& a, const Survey& b) {
   const auto ahead = [&](const Survey& fast, const Survey& slow) {
     const bool lags_differ =
         apart(slow.first_lag_ns, fast.first_lag_ns) && apart(slow.last_lag_ns, fast.last_lag_ns);
-    return lags_differ || apart(std::min(fast.stamps.first_ns, fast.stamps.last_ns),
-                                std::max(slow.stamps.first_ns, slow.stamps.last_ns));
+    return lags_differ || apart(fast.stamps.first_ns, slow.stamps.last_ns);
   };
   return ahead(a, b) || ahead(b, a);
 }

@@ -59,10 +59,12 @@ Survey survey_topic(Container& container, std::size_t topic,
   std::vector<std::int64_t> periods_ns;
   for (std::size_t i = 1; i < head.size(); ++i) {
     periods_ns.push_back(head[i].stamp_ns - head[i - 1].stamp_ns);
-    survey.stamps.first_ns = std::min(survey.stamps.first_ns, head[i].stamp_ns);
   }
-  for (const SurveySample& last : tail) {
-    survey.stamps.last_ns = std::max(survey.stamps.last_ns, last.stamp_ns);
+  for (const auto* end : {&head, &tail}) {
+    for (const SurveySample& one : *end) {
+      survey.stamps.first_ns = std::min(survey.stamps.first_ns, one.stamp_ns);
+      survey.stamps.last_ns = std::max(survey.stamps.last_ns, one.stamp_ns);
+    }
   }
   survey.period_s = 1e-9 * static_cast<double>(upper_median(periods_ns));
   survey.first_lag_ns = typical_lag_ns(head);

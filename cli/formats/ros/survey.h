@@ -15,8 +15,8 @@ namespace keel::cli {
 /// The typical values are medians, so that a wild stamp does not move them.
 struct Survey {
   StreamExtent arrivals;
-  StreamExtent stamps;
-  double period_s = 0.0;          ///< Between the first stamps. Zero for a lone message.
+  StreamExtent stamps;    ///< From the earliest seen to the latest: a wild one can only widen it.
+  double period_s = 0.0;  ///< Between the first stamps. Zero for a lone message.
   std::int64_t first_lag_ns = 0;  ///< From stamp to arrival, at each end.
   std::int64_t last_lag_ns = 0;
 };

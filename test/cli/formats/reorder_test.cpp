@@ -82,10 +82,12 @@ TEST(Reordering, KeepsTheOrderWithinAStream) {
 }
 
 TEST(Reordering, IsNotStalledByOneWildStamp) {
+  // Two scans of look-ahead, and two more when a wild scan and the one before it pass on early.
+  constexpr std::size_t kFourPeriods = 44;
   for (const std::int64_t wild : {-1'000'000, 1'000'000}) {
     const auto once = [&](std::int64_t tick) { return tick == 500 ? wild : tick; };
-    EXPECT_LT(most_held(once, on_time), 40U);
-    EXPECT_LT(most_held(on_time, once), 40U);
+    EXPECT_LT(most_held(once, on_time), kFourPeriods);
+    EXPECT_LT(most_held(on_time, once), kFourPeriods);
   }
 }
 

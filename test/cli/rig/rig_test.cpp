@@ -100,6 +100,7 @@ TEST_F(RigFile, EachFaultIsNamedWithItsLine) {
       {"30", "30\n  body_min_m: [0, 0, 0]", ":9: lidar.body_max_m is missing"},
       {"30", "30\n  body_min_m: [0, 2, 0]\n  body_max_m: [1, 1, 1]",
        ":15: lidar.body_max_m must not"},
+      {"  topic", "  \u00A0topic", ":2: a no-break space"},
       {"/points", "a: b", ":10: not valid YAML"},
       {kTestRig, "", ":1: the file must hold keys and values"}};
   for (const auto& [from, to, message] : faults) {
