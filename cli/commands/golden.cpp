@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/text.h"
 #include "report/state_table.h"
 
 namespace keel::cli {
 namespace {
 
 std::string difference_at(std::int64_t time_ns, std::string_view field, std::string_view detail) {
-  return fmt::format("at time {}, {} differs: {}", exact_seconds(time_ns), field, detail);
+  return fmt::format("at time {}, {} differs: {}", seconds_text(time_ns), field, detail);
 }
 
 std::string run_against_golden(std::string_view run, std::string_view golden) {

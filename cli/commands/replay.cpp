@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "formats/input_error.h"
-#include "report/state_table.h"
+#include "formats/text.h"
 #include "report/summary.h"
 
 namespace keel::cli {
@@ -133,10 +133,10 @@ void Replay::note_imu(const keel_imu& reading, keel_status status) {
   ++totals_.rejections["imu"][status];
   // A robot answers a jump with a reset, and its log replays. Only an unanswered jump is an error.
   if (status == KEEL_REJECTED_CLOCK_JUMP && clock_jump_.empty()) {
-    clock_jump_ = fmt::format(
-        "{}: {:.3f} s in: {}, from {} to {}; use --to {:.3f} to run the part before", input_.name(),
-        totals_.sensor_s, keel_status_text(status), exact_seconds(last_imu_ns_.value_or(0)),
-        exact_seconds(reading.time_ns), totals_.sensor_s);
+    clock_jump_ =
+        fmt::format("{}: after {:.3f} s: {}, from {} to {}; split the recording there",
+                    input_.name(), totals_.sensor_s, keel_status_text(status),
+                    seconds_text(last_imu_ns_.value_or(0)), seconds_text(reading.time_ns));
   }
 }
 
@@ -159,7 +159,7 @@ void Replay::note_checkpoint(const keel_checkpoint& checkpoint, keel_status stat
   if (status != KEEL_OK && !totals_.diverged) {
     totals_.diverged = true;
     totals_.notes.push_back(fmt::format("{}: at time {}: {}", input_.name(),
-                                        exact_seconds(checkpoint.time_ns),
+                                        seconds_text(checkpoint.time_ns),
                                         keel_status_text(status)));
   }
 }

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 #include <sstream>
 #include <vector>
 
 #include "formats/input_error.h"
-#include "formats/text_rows.h"
+#include "formats/text.h"
 
 namespace keel::cli {
 namespace {
@@ -26,36 +26,18 @@ std::string setting_value_text(const keel_config& config, std::uint32_t index) {
   return fmt::format("{}", fmt::join(values, ","));
 }
 
-std::size_t setting_name_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> costs(b.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = costs[0]++;
-    for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replace = diagonal + (letter == b[j] ? 0 : 1);
-      diagonal = costs[j + 1];
-      costs[j + 1] = std::min({replace, costs[j] + 1, diagonal + 1});
-    }
-  }
-  return costs.back();
-}
-
-/// A name typed without its group, such as "voxels", is near its full name too.
-std::string nearest_setting_name(std::string_view typed) {
-  const std::string plain = plain_name(typed);
-  std::string nearest;
-  std::size_t least = SIZE_MAX;
+/// A name may be typed without its group, as "voxels" for "capacity.voxels".
+std::string nearest_setting_name(const std::string& typed) {
+  std::vector<std::string> spellings;
+  std::map<std::string, std::string> full_names;
   for (std::uint32_t index = 0; index < keel_setting_count(); ++index) {
     const std::string name = setting_at(index).name;
-    const std::size_t distance =
-        std::min(setting_name_distance(plain, plain_name(name)),
-                 setting_name_distance(plain, plain_name(name.substr(name.find('.') + 1))));
-    if (distance < least) {
-      least = distance;
-      nearest = name;
+    for (const std::string& spelling : {name, name.substr(name.find('.') + 1)}) {
+      spellings.push_back(spelling);
+      full_names.emplace(spelling, name);
     }
   }
-  return nearest;
+  return full_names.at(nearest_word(typed, spellings));
 }
 
 [[noreturn]] void refuse_assignment(std::string_view assignment, const std::string& cause) {

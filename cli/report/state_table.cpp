@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "formats/text.h"
+
 namespace keel::cli {
 namespace {
 
@@ -60,7 +62,7 @@ void add_health(StateFields& fields, const SensorHealth& sensor) {
 std::vector<StateField> state_fields(const StateRow& row) {
   const keel_state& state = row.state;
   StateFields fields;
-  add_field(fields, "time", exact_seconds(state.time_ns));
+  add_field(fields, "time", seconds_text(state.time_ns));
   add_axes(fields, "", state.T_world_imu.position_m);
   add_axes(fields, "q", state.T_world_imu.quaternion);
   add_axes(fields, "v", state.velocity_world_m_s);
@@ -86,12 +88,6 @@ std::string csv_line(const std::vector<StateField>& fields, std::string StateFie
     line += &field == &fields.back() ? '\n' : ',';
   }
   return line;
-}
-
-std::string exact_seconds(std::int64_t time_ns) {
-  constexpr std::int64_t kSecond_ns = 1'000'000'000;
-  return fmt::format("{}{}.{:09}", time_ns < 0 ? "-" : "", std::abs(time_ns / kSecond_ns),
-                     std::abs(time_ns % kSecond_ns));
 }
 
 }  // namespace keel::cli

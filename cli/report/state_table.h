@@ -1,7 +1,6 @@
 // The columns of states.csv.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,8 +18,5 @@ struct StateField {
 /// The header (`&StateField::name`) or a row (`&StateField::text`), with its line end.
 [[nodiscard]] std::string csv_line(const std::vector<StateField>& fields,
                                    std::string StateField::*part);
-
-/// Seconds with nine decimals, exactly.
-[[nodiscard]] std::string exact_seconds(std::int64_t time_ns);
 
 }  // namespace keel::cli

@@ -2,8 +2,8 @@
 
 #include "cli/commands/command_fixture.h"
 #include "commands/import.h"
+#include "formats/text.h"
 #include "formats/tum.h"
-#include "report/state_table.h"
 
 namespace keel::test {
 namespace {
@@ -31,7 +31,7 @@ TEST_F(RunCommand, WritesEveryStateThatTheLibraryPublishes) {
   EXPECT_EQ(trajectory.back().time_ns, library.checkpoint().as.checkpoint.time_ns);
   const std::string states = load(out() / "states.csv");
   EXPECT_EQ(std::count(states.begin(), states.end(), '\n'), trajectory.size() + 1);
-  EXPECT_THAT(states, HasSubstr("\n" + cli::exact_seconds(trajectory.back().time_ns) + ","));
+  EXPECT_THAT(states, HasSubstr("\n" + cli::seconds_text(trajectory.back().time_ns) + ","));
   EXPECT_THAT(load(out() / "summary.json"), HasSubstr("\"sensor_s\": 2.0,"));
   EXPECT_THAT(load(out() / "report.html"), HasSubstr("<svg"));
 }
