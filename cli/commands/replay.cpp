@@ -125,8 +125,8 @@ void Replay::apply(const keel_record& record) {
 
 void Replay::note_imu(const keel_imu& reading, keel_status status) {
   if (status == KEEL_OK) {
-    const std::int64_t step_ns = reading.time_ns - last_imu_ns_.value_or(reading.time_ns);
-    totals_.sensor_s += static_cast<double>(step_ns) / 1e9;
+    sensor_ns_ += reading.time_ns - last_imu_ns_.value_or(reading.time_ns);
+    totals_.sensor_s = static_cast<double>(sensor_ns_) / 1e9;
     last_imu_ns_ = reading.time_ns;
     return;
   }

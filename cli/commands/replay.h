@@ -55,6 +55,7 @@ class Replay {
   bool state_ready_ = false;
   double last_call_ms_ = 0.0;
   double since_row_ms_ = 0.0;
+  std::int64_t sensor_ns_ = 0;
   std::optional<std::int64_t> last_imu_ns_;
   std::string clock_jump_;  ///< Describes a jump that no reset has followed yet.
   std::array<PushTimes, KEEL_MAX_LIDARS> push_times_;

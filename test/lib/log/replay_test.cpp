@@ -15,7 +15,8 @@ class OverloadedRobot {
         ASSERT_TRUE(player.step());
       }
       log.push_back(record);
-      if (log.size() % 50 == 0 && player.replay.states > 0) {
+      keel_state state{};
+      if (log.size() % 50 == 0 && keel_get_state(player.estimator, &state) == KEEL_OK) {
         log.push_back(player.checkpoint());
       }
     }
