@@ -119,6 +119,7 @@ void add_eval(CLI::App& app) {
       ->capture_default_str()
       ->excludes(interpolate);
   command.add_option("--delta", o.metrics.rpe_delta_poses, "Poses in each step of the RPE")
+      ->check(CLI::Range(1, 1000000))
       ->capture_default_str();
   command.add_option("--high-error", o.metrics.high_error_m, "List runs above this, in metres")
       ->capture_default_str();

@@ -29,8 +29,8 @@ SECTION = re.compile(r"\] (\S+) +\w+ +\w+ \w+ (\w+) \w+ +([A-Za-z]*) +\d+ +\d+ +
 @dataclass
 class Function:
     name: str
-    frame_bytes: int
-    bounded: bool
+    frame_bytes: int = 0
+    bounded: bool = True
     callees: set[str] = field(default_factory=set)
 
 
@@ -51,8 +51,8 @@ def symbol_faults(archive: Path) -> list[str]:
 
 
 def one_name(symbol: str) -> str:
-    """GCC emits a constructor or destructor once, and calls it by an alias."""
-    return re.sub(r"([CD])1(?=[EI])", r"\g<1>2", symbol)
+    """Drops the file's name, and the alias by which GCC calls constructors and destructors."""
+    return re.sub(r"([CD])1(?=[EI])", r"\g<1>2", symbol.rpartition(":")[2])
 
 
 def read_call_graph(folder: Path) -> dict[str, Function]:
@@ -60,7 +60,10 @@ def read_call_graph(folder: Path) -> dict[str, Function]:
     for path in sorted(folder.rglob("*.ci")):
         text = path.read_text()
         for symbol, name, size, kind in NODE.findall(text):
-            graph[one_name(symbol)] = Function(name, int(size), kind != "dynamic")
+            # The linker may keep any file's copy of an inline function, so assume the worst.
+            function = graph.setdefault(one_name(symbol), Function(name))
+            function.frame_bytes = max(function.frame_bytes, int(size))
+            function.bounded &= kind != "dynamic"
         for caller, callee in EDGE.findall(text):
             graph[one_name(caller)].callees.add(one_name(callee))
     return graph
