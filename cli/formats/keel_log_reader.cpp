@@ -7,53 +7,10 @@
 #include <cerrno>
 #include <cstring>
 #include <iterator>
-#include <utility>
 
 #include "formats/input_error.h"
 
 namespace keel::cli {
-namespace {
-
-class KeelLogSource final : public Source {
- public:
-  explicit KeelLogSource(const std::filesystem::path& path) : reader_(path) {}
-
-  [[nodiscard]] keel_config config() const override { return reader_.config(); }
-  [[nodiscard]] std::vector<std::string> notes() const override { return reader_.notes(); }
-
-  std::optional<Reading> next() override {
-    while (const std::optional<keel_record> record = reader_.next()) {
-      if (record->kind == KEEL_RECORD_IMU) {
-        return record->as.imu;
-      }
-      if (record->kind == KEEL_RECORD_SCAN && record->as.scan.sensor < KEEL_MAX_LIDARS) {
-        Scan& scan = join(record->as.scan);
-        if (record->as.scan.more_slices == 0U) {
-          return std::exchange(scan, {});
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
- private:
-  Scan& join(const keel_scan& slice) {
-    Scan& scan = unfinished_[slice.sensor];
-    if (scan.time_ns != slice.time_ns ||
-        scan.points.size() + slice.point_count > KEEL_MAX_SCAN_POINTS) {
-      scan.points.clear();
-    }
-    scan.time_ns = slice.time_ns;
-    scan.sensor = slice.sensor;
-    scan.points.insert(scan.points.end(), slice.points, slice.points + slice.point_count);
-    return scan;
-  }
-
-  KeelLogReader reader_;
-  std::array<Scan, KEEL_MAX_LIDARS> unfinished_;
-};
-
-}  // namespace
 
 bool is_keel_log(const std::filesystem::path& path) {
   if (path.extension() == ".keel") {
@@ -145,10 +102,6 @@ bool KeelLogReader::only_zeros_follow() {
   const std::istreambuf_iterator<char> rest(stream_);
   const std::istreambuf_iterator<char> end;
   return rest != end && std::all_of(rest, end, [](char byte) { return byte == 0; });
-}
-
-std::unique_ptr<Source> open_keel_log(const std::filesystem::path& path) {
-  return std::make_unique<KeelLogSource>(path);
 }
 
 }  // namespace keel::cli

@@ -5,12 +5,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "formats/source.h"
 
 namespace keel::cli {
 
@@ -45,8 +42,5 @@ class KeelLogReader {
   bool ended_ = false;
   std::vector<std::string> notes_;
 };
-
-/// A log's readings alone, with slices joined into scans. For describing it, not for replaying it.
-[[nodiscard]] std::unique_ptr<Source> open_keel_log(const std::filesystem::path& path);
 
 }  // namespace keel::cli

@@ -150,21 +150,6 @@ TEST_F(RunCommand, NeverReplacesItsInput) {
   EXPECT_TRUE(all_files() == before);
 }
 
-using LogSource = CommandFixture;
-
-TEST_F(LogSource, JoinsSlicesAndDropsAnAbandonedScan) {
-  std::vector<keel_record> slices(3, {KEEL_RECORD_SCAN, {}});
-  slices[0].as.scan = {1, 0U, 1U, room_points().data(), 7};
-  slices[1].as.scan = {2, 0U, 1U, room_points().data(), 2};
-  slices[2].as.scan = {2, 0U, 0U, room_points().data() + 2, 3};
-  save(input.path, encoded_log(slices));
-  const std::unique_ptr<cli::Source> source = cli::open_keel_log(input.path);
-  const auto scan = std::get<cli::Scan>(source->next().value_or(cli::Scan{}));
-  ASSERT_EQ(scan.points.size(), 5U);
-  EXPECT_EQ(scan.points[4].y_m, room_points()[4].y_m);
-  EXPECT_FALSE(source->next().has_value());
-}
-
 TEST_F(ImportCommand, OfALogWithNoOptionsGivesTheSameBytes) {
   cli::import_command({input, folder / "copy.keel"});
   EXPECT_TRUE(load(folder / "copy.keel") == load(input.path));
