@@ -51,7 +51,7 @@ constexpr std::uint32_t value_count(SettingKind kind) {
   KEEL_SENSOR_ROW(lidar, i, body_min_m,    kVector, -100, 100,  0),   \
   KEEL_SENSOR_ROW(lidar, i, body_max_m,    kVector, -100, 100,  0)
 
-constexpr std::array kSettings{
+constexpr auto kSettings = std::array{
   //       field                             kind      min    max      default
   KEEL_ROW(imu.gyroscope_noise_density,      kReal,    1e-7,  0.1,     2e-4),
   KEEL_ROW(imu.gyroscope_random_walk,        kReal,    1e-9,  0.01,    2e-5),

@@ -8,8 +8,8 @@
 namespace keel {
 namespace {
 
-constexpr double kHeldSigmas = 2;
-constexpr double kHarmlessShift_m = 0.05;
+constexpr double kHeldSigmas = 1;
+
 constexpr double kLargestHeldTilt_rad = 1 * kRadiansPerDegree;
 
 }  // namespace
@@ -58,9 +58,7 @@ NavVector WorldFrame::held_back(const Filter& filter, const AnchoredFrame& map) 
   const auto within = [](double size, double limit) { return size > limit ? limit / size : 1.0; };
   const double sigmas = std::sqrt(std::max(weighted.dot(tilt_rad), 0.0));
   const double kept =
-      std::min(std::max(within(sigmas, kHeldSigmas),
-                        within(offset.segment<3>(kPosition).norm(), kHarmlessShift_m)),
-               within(tilt_rad.norm(), kLargestHeldTilt_rad));
+      std::min(within(sigmas, kHeldSigmas), within(tilt_rad.norm(), kLargestHeldTilt_rad));
   if (kept < 1) {
     const Quat q_held_filter = so3_exp(Vec3(tilt_rad.x(), tilt_rad.y(), 0) * kept);
     held_up_map_ = (q_held_filter * q_filter_map).conjugate() * Vec3::UnitZ();

@@ -14,8 +14,8 @@ struct Estimate {
 ///
 /// The filter keeps learning how the map is tilted against gravity. Following every revision would
 /// move a robot that stands still on its map, by the tilt times its distance from the origin. So
-/// the map's tilt is held, and gives way only as far as the revision is both certain and large
-/// enough to matter. What is held back is added to the covariance.
+/// the map's tilt is held, and gives way only as far as a revision exceeds its own sigma.
+/// What is held back is added to the covariance.
 class WorldFrame {
  public:
   /// Makes the present pose the origin and the zero of heading. `map` may be null.

@@ -23,7 +23,8 @@ int match_planes(const Cloud& cloud, const Hypothesis& at, Matches& matches) {
         at.grid, point_m, at.grid.first_level(range2_m2, cloud.range_sigma_m),
         [&](const Voxel& voxel, const Vec3f& from_mean_m, int /*level*/) {
           // The far face of a thin plate is another surface.
-          if (voxel.shape == VoxelShape::kNone || voxel.normal.dot(view_m) <= 0) {
+          if (!voxel.has_plane() || voxel.normal.dot(view_m) <= 0 ||
+              at.map.smear().spoils_plane(voxel, cloud.range_sigma_m)) {
             return false;
           }
           has_plane = true;
@@ -40,7 +41,7 @@ int match_planes(const Cloud& cloud, const Hypothesis& at, Matches& matches) {
     mapped += has_plane ? 1 : 0;
     if (best != nullptr) {
       matches.add({point_imu_m, best->normal, best->normal.dot(point_m) - best_residual_m,
-                   best->variance_m2, best->tilt_variance});
+                   best->variance_m2, best->tilt_variance, best->views == Voxel::kViewsToConfirm});
     }
   }
   return mapped;
@@ -58,19 +59,20 @@ void match_gaussians(const Cloud& cloud, const Hypothesis& at, Matches& matches)
     at.map.visit(at.grid, point_m,
                  at.grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m),
                  [&](const Voxel& voxel, const Vec3f& from_mean_m, int level) {
-                   if (voxel.count < kMinGaussianPoints) {
+                   if (voxel.count < kMinGaussianPoints ||
+                       at.map.smear().moved_since_birth(voxel, cloud.range_sigma_m)) {
                      return true;
                    }
                    const Spectrum<3> axes = spectrum_of<3>(voxel.covariance());
                    const double thin_m2 = square(kThinShare * at.grid.size_m(level));
                    // A narrow plane is usually one ring of the LiDAR, which moves with the robot.
-                   const int thin_axes = voxel.shape == VoxelShape::kNone ? 2 : 1;
+                   const int thin_axes = voxel.has_plane() ? 1 : 2;
                    for (int axis = 0; axis < thin_axes && axes.values(axis) < thin_m2; ++axis) {
                      const Vec3f normal = axes.vectors.col(axis).cast<float>();
                      const double variance_m2 = axes.values(axis) + square(cloud.range_sigma_m) +
                                                 (thin_axes - 1) * thin_m2;
                      matches.add({point_imu_m, normal, normal.dot(point_m - from_mean_m),
-                                  static_cast<float>(variance_m2), 0});
+                                  static_cast<float>(variance_m2), 0, true});
                    }
                    return axes.values(0) < thin_m2;
                  });

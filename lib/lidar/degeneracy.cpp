@@ -11,6 +11,9 @@ namespace {
 constexpr double kFloorMultipleNone = 3;
 constexpr double kFloorMultipleFull = 8;
 
+/// False planes were seen to hold up to half this share of a 16-beam scan's points.
+constexpr double kFalsePlaneShare = 0.015;
+
 double strength_over_floor(double information, double floor) {
   return floor > 0 ? smooth_step(information / floor, kFloorMultipleNone, kFloorMultipleFull) : 0;
 }
@@ -24,8 +27,10 @@ Observability judge_directions(const Mat6& information, const NoiseFloor& floor)
   for (int i = 0; i < 3; ++i) {
     const Vec3 axis = translation.vectors.col(i);
     judged.direction[i] << Vec3::Zero(), axis;
+    const double suspect = axis.dot(floor.unconfirmed * axis) * kFalsePlaneShare /
+                           std::max(axis.dot(floor.unconfirmed_share * axis), kFalsePlaneShare);
     judged.strength(i) =
-        strength_over_floor(translation.values(i), axis.dot(floor.translation * axis));
+        strength_over_floor(translation.values(i) - suspect, axis.dot(floor.translation * axis));
     if (judged.strength(i) > 0) {
       held_inverse += axis * axis.transpose() * (judged.strength(i) / translation.values(i));
     }

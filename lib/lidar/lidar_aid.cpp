@@ -32,8 +32,9 @@ constexpr double kJump_m = 0.1;
 /// A slip may have built up this quickly, so it casts doubt on the velocity as well.
 constexpr double kSlipRate_hz = 5;
 
-/// Each time the planes in view are wholly renewed, the map drifts by this share of the residuals.
-constexpr double kDriftPerRenewal = 0.3;
+/// Each time the planes in view are wholly renewed, the map drifts by this share of the range
+/// noise.
+constexpr double kDriftPerRenewal = 0.15;
 
 bool registered(const Registration& match) {
   return match.inliers >= kMinInliers && match.agreement() >= kMinAgreement;
@@ -66,6 +67,7 @@ void LidarAid::start(Filter& filter) {
   frame_.start(filter);
   map_.clear();
   score_ = {};
+  noise_ratio_ = 1;
   point_count_ = 0;
   failures_in_a_row_ = 0;
 }
@@ -82,6 +84,10 @@ SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const Imu
   const SensorRecord record = update(match, prior, filter);
   const bool fused = record.outcome == Outcome::kFused;
   failures_in_a_row_ = fused ? 0 : failures_in_a_row_ + 1;
+
+  if (fused && match.head_on_rms_m > 0) {
+    follow_noise(match, model);
+  }
 
   // While velocity is rough, a scan agrees only with one that was deskewed with the same guess.
   // A covered LiDAR, which sees too few points to judge, must not cost the map.
@@ -105,8 +111,8 @@ Cloud LidarAid::deskewed(const Scan& scan, const LidarModel& model, const ImuHis
   }
   constexpr double kLeastReach_m = 0.1;
   const double reach_m = std::sqrt(sum_m2 / static_cast<double>(point_count_)) + kLeastReach_m;
-  return {points_imu_m(), model.T_imu_lidar.p.cast<float>(), model.range_sigma_m,
-          static_cast<float>(reach_m)};
+  return {points_imu_m(), model.T_imu_lidar.p.cast<float>(),
+          static_cast<float>(noise_ratio_ * model.range_sigma_m), static_cast<float>(reach_m)};
 }
 
 Registration LidarAid::locate(const Cloud& cloud, const PosePrior& prior,
@@ -186,6 +192,17 @@ SensorRecord LidarAid::update(const Registration& match, const PosePrior& prior,
   return record;
 }
 
+/// Datasheets overstate range noise, and corners then pass for planes.
+void LidarAid::follow_noise(const Registration& match, const LidarModel& model) {
+  constexpr double kSigmaPerResidual = 1.15;  // Incidence and the gate shrink residuals.
+  constexpr double kLeastRatio = 0.25;
+  constexpr double kMostRatio = 1.5;
+  constexpr double kNoiseGain = 0.2;
+  const double ratio = std::clamp(kSigmaPerResidual * match.head_on_rms_m / model.range_sigma_m,
+                                  kLeastRatio, kMostRatio);
+  noise_ratio_ += kNoiseGain * (ratio - noise_ratio_);
+}
+
 void LidarAid::begin_map(const Cloud& cloud, Filter& filter) {
   map_.clear();
   frame_.renew(Mat6::Identity(), Mat6::Zero(), filter);
@@ -208,13 +225,19 @@ void LidarAid::extend_map(const Cloud& cloud, const Registration& match, Filter&
     return;
   }
   ++scans_from_here_;
-  const double renewed = map_.insert(cloud, T_map_imu);
+  const Mat6 weak = match.observability.weak_projector();
+  if (match.observability.strength(0) < 1) {
+    const Mat3 free = weak.bottomRightCorner<3, 3>();
+    map_.smear().add(
+        free / (1 - match.observability.strength(0)),
+        largest_sigma(free * frame_.prior(filter).covariance.bottomRightCorner<3, 3>() * free));
+  }
+  const double renewed = map_.insert(cloud, T_map_imu, scans_from_here_ == 1);
 
   // Along a free direction the map holds nothing, so whatever appears there next is placed with
   // the whole error of the pose.
-  const Mat6 weak = match.observability.weak_projector();
   const Mat6 share = weak + renewed * (Mat6::Identity() - weak);
-  const double drift_m2 = renewed * square(kDriftPerRenewal * match.rms_m);
+  const double drift_m2 = renewed * square(kDriftPerRenewal * cloud.range_sigma_m);
   Vec6 drift;
   drift << Vec3::Constant(drift_m2 / square(cloud.reach_m)), Vec3::Constant(drift_m2);
   frame_.renew(share, drift.asDiagonal(), filter);

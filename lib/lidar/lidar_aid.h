@@ -45,6 +45,7 @@ class LidarAid {
                  const Filter& filter);
   Registration locate(const Cloud& cloud, const PosePrior& prior, const SensorPolicy& policy);
   SensorRecord update(const Registration& match, const PosePrior& prior, Filter& filter);
+  void follow_noise(const Registration& match, const LidarModel& model);
   void begin_map(const Cloud& cloud, Filter& filter);
   void extend_map(const Cloud& cloud, const Registration& match, Filter& filter);
 
@@ -55,7 +56,8 @@ class LidarAid {
   Registrar registrar_;
   AnchoredFrame frame_;
   GeometricScore score_;
-  Pose T_map_novel_;  ///< The last pose that showed the map something new.
+  Pose T_map_novel_;        ///< The last pose that showed the map something new.
+  double noise_ratio_ = 1;  ///< Of the range noise that the residuals show to the stated one.
   int scans_from_here_ = 0;
   int failures_in_a_row_ = 0;
   std::uint64_t ndt_scans_ = 0;

@@ -73,6 +73,7 @@ Matches::Matches(Arena& arena, std::size_t capacity) {
   offset_m_ = column();
   variance_m2_ = column();
   tilt_variance_ = column();
+  doubt_ = column();
   weight_ = column();
 }
 
@@ -81,7 +82,7 @@ void Matches::pad() {
   constexpr float kFarOff_m = 1e6F;
   const std::size_t size = size_;
   while (size_ % kPartialSums != 0) {
-    add({Vec3f::Zero(), Vec3f::Zero(), kFarOff_m, 1, 0});
+    add({Vec3f::Zero(), Vec3f::Zero(), kFarOff_m, 1, 0, true});
   }
   size_ = size;
 }
@@ -101,17 +102,18 @@ inline Matches::Lanes Matches::lanes_at(std::size_t first, const Mat3f& R_local_
 
 ReducedMatches Matches::reduce(const Pose& T_local_imu, const Weighting& weighting) {
   constexpr std::size_t kOuter = 28;  // The triangle of (Jacobian, residual) with itself.
+  constexpr float kHeadOnSineSquared = 0.36F;
   pad();
   const Placement T(T_local_imu);
-  const auto totals = sum_over_lanes<kOuter + 1>(size_, [&](std::size_t first, auto& sums) {
+  const auto totals = sum_over_lanes<kOuter + 3>(size_, [&](std::size_t first, auto& sums) {
     const Lanes lanes = lanes_at(first, T.R);
     const auto& q = lanes.lever_m;
     const auto& n = lanes.normal;
     const Floats residual_m = load<Floats>(&offset_m_[first]) - n[0] * (q[0] + T.p.x()) -
                               n[1] * (q[1] + T.p.y()) - n[2] * (q[2] + T.p.z());
+    const Floats range2_m2 = q[0] * q[0] + q[1] * q[1] + q[2] * q[2];
     const Floats precision =
-        1.0F / (load<Floats>(&variance_m2_[first]) +
-                slack_variance_m2(weighting, q[0] * q[0] + q[1] * q[1] + q[2] * q[2]));
+        1.0F / (load<Floats>(&variance_m2_[first]) + slack_variance_m2(weighting, range2_m2));
     const Floats sigmas = lane_abs(residual_m) * lane_sqrt(precision);
     const Ints passed = sigmas < kMatchGateSigmas;
     const Floats weight = passed ? precision * robust_weight(weighting.kernel, sigmas) : Floats{};
@@ -119,31 +121,39 @@ ReducedMatches Matches::reduce(const Pose& T_local_imu, const Weighting& weighti
     const auto m = lanes.moment_m();
     add_outer_lanes<7>({m[0], m[1], m[2], n[0], n[1], n[2], residual_m}, weight, sums.data());
     sums[kOuter] += passed ? Floats{} + 1.0F : Floats{};
+    const Ints head_on =
+        passed & (m[0] * m[0] + m[1] * m[1] + m[2] * m[2] < kHeadOnSineSquared * range2_m2);
+    sums[kOuter + 1] += head_on ? precision : Floats{};
+    sums[kOuter + 2] += head_on ? precision * residual_m * residual_m : Floats{};
   });
 
   const Mat<7> outer = from_upper_triangle<7>(totals.data());
-  const double total_weight = outer.block<3, 3>(3, 3).trace();
+
   return {{outer.topLeftCorner<6, 6>(), outer.col(6).head<6>()},
           static_cast<int>(totals[kOuter]),
-          total_weight > 0 ? std::sqrt(outer(6, 6) / total_weight) : 0};
+          totals[kOuter + 1] > 0 ? std::sqrt(totals[kOuter + 2] / totals[kOuter + 1]) : 0};
 }
 
 NoiseFloor Matches::noise_floor(const Pose& T_local_imu) const {
   // A normal's error has covariance tilt * (I - n n'). Through lever x normal, that becomes
   // tilt * (|lever|^2 I - lever lever' - moment moment').
   const Placement T(T_local_imu);
-  const auto totals = sum_over_lanes<18>(size_, [&](std::size_t first, auto& sums) {
+  const auto totals = sum_over_lanes<30>(size_, [&](std::size_t first, auto& sums) {
     const Lanes lanes = lanes_at(first, T.R);
     const Floats weight = load<Floats>(&weight_[first]) *
                           (load<Floats>(&tilt_variance_[first]) + square(kLeastTilt_rad));
     add_outer_lanes(lanes.normal, weight, &sums[0]);
     add_outer_lanes(lanes.lever_m, weight, &sums[6]);
     add_outer_lanes(lanes.moment_m(), weight, &sums[12]);
+    const Floats doubted = load<Floats>(&weight_[first]) * load<Floats>(&doubt_[first]);
+    add_outer_lanes(lanes.normal, doubted, &sums[18]);
+    add_outer_lanes(lanes.normal, doubted > 0 ? Floats{} + 1.0F : Floats{}, &sums[24]);
   });
   const Mat3 normals = from_upper_triangle<3>(totals.data());
   const Mat3 levers = from_upper_triangle<3>(&totals[6]);
   return {levers.trace() * Mat3::Identity() - levers - from_upper_triangle<3>(&totals[12]),
-          normals.trace() * Mat3::Identity() - normals};
+          normals.trace() * Mat3::Identity() - normals, from_upper_triangle<3>(&totals[18]),
+          from_upper_triangle<3>(&totals[24]) / static_cast<double>(size_ + 1)};
 }
 
 }  // namespace keel

@@ -17,6 +17,7 @@ struct Match {
   float offset_m;
   float variance_m2;
   float tilt_variance;
+  bool confirmed;
 };
 
 /// How residuals are gated and weighted.
@@ -38,13 +39,15 @@ T slack_variance_m2(const Weighting& weighting, T range2_m2) {
 struct ReducedMatches {
   PoseInformation information;
   int inliers = 0;
-  double rms_m = 0;  ///< Weighted, over the inliers.
+  double head_on_rms_m = 0;  ///< Over inliers hit nearly head-on, which show the range noise. Or 0.
 };
 
 /// The information that noise in the normals would fake, about each axis and along each.
 struct NoiseFloor {
   Mat3 rotation = Mat3::Zero();
   Mat3 translation = Mat3::Zero();
+  Mat3 unconfirmed = Mat3::Zero();        ///< Information on translation from unconfirmed planes,
+  Mat3 unconfirmed_share = Mat3::Zero();  ///< and the share of the points that gives it.
 };
 
 /// Residuals of one scan, stored by column for the vector units.
@@ -63,6 +66,7 @@ class Matches {
     }
     offset_m_[size_] = match.offset_m;
     variance_m2_[size_] = match.variance_m2;
+    doubt_[size_] = match.confirmed ? 0 : 1;
     tilt_variance_[size_++] = match.tilt_variance;
   }
 
@@ -82,6 +86,7 @@ class Matches {
   Span<float> offset_m_;
   Span<float> variance_m2_;
   Span<float> tilt_variance_;
+  Span<float> doubt_;
   Span<float> weight_;
   std::size_t size_ = 0;
 };

@@ -14,7 +14,7 @@ constexpr double kMaxOffset_m = 100;
 
 /// Neighbouring points share the errors of their plane and of deskewing, so a scan knows less than
 /// as many independent points would.
-constexpr double kCorrelationFactor = 4;
+constexpr double kCorrelationFactor = 2;
 
 }  // namespace
 
@@ -50,7 +50,7 @@ Registration Registrar::align(const Cloud& cloud, const VoxelMap& map, const Pos
     const ReducedMatches icp = planes_.reduce(at.T_local_imu, at.weighting);
     result.icp_information = icp.information.matrix;
     result.inliers = icp.inliers;
-    result.rms_m = icp.rms_m;
+    result.head_on_rms_m = icp.head_on_rms_m;
     result.observability =
         judge_directions(icp.information.matrix, planes_.noise_floor(at.T_local_imu));
     PoseInformation information = icp.information;
@@ -59,7 +59,7 @@ Registration Registrar::align(const Cloud& cloud, const VoxelMap& map, const Pos
       result.ndt_information = ndt.matrix;
       information = intersect(information, ndt, options.ndt_weight);
     }
-    // While the pose is rough, fine planes are out of reach and every direction looks weaker.
+
     if (options.attenuate) {
       result.observability.attenuate(information);
     }

@@ -22,7 +22,7 @@ struct Registration {
   Mat6 ndt_information = Mat6::Zero();
   int mapped = 0;  ///< Points that fell where the map has a plane.
   int inliers = 0;
-  double rms_m = 0;
+  double head_on_rms_m = 0;
   int iterations = 0;
   bool converged = false;
 

@@ -20,7 +20,7 @@ float upright_support(const Cloud& cloud, const VoxelMap& map, const LocalGrid& 
     map.visit(grid, T_local_imu * point_imu_m,
               grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m),
               [&](const Voxel& voxel, const Vec3f& from_mean_m, int /*level*/) {
-                if (voxel.shape == VoxelShape::kNone) {
+                if (!voxel.has_plane()) {
                   return false;
                 }
                 if (std::fabs(voxel.normal.z()) < kUpright) {

@@ -16,7 +16,7 @@ constexpr std::int32_t kRanks = 1024;
 constexpr float kMaxPointTime_s = 1;
 
 /// Beyond this range points are too sparse to form planes, so they gain no more preference.
-constexpr float kFarRange_m = 20;
+constexpr float kFarRange_m = 15;
 
 /// A rank is the exponent and five mantissa bits of a float: steps of about 2% over 32 octaves.
 constexpr int kRankShift = 18;

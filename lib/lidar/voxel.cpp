@@ -8,7 +8,7 @@
 namespace keel {
 namespace {
 
-constexpr double kMinPlanePoints = 8;
+constexpr double kMinPlanePoints = 7;
 constexpr float kStraySigmas = 3.5F;
 
 /// A stray costs this many strikes and a point on the plane clears one. Lone false returns never
@@ -30,7 +30,7 @@ bool Voxel::absorb(const Vec3f& point_m) {
     }
   }
   count = std::min<std::uint16_t>(count + 1, kMatureCount);
-  added = std::min<std::uint16_t>(added + 1, kMatureCount);
+  added = static_cast<std::uint8_t>(std::min(added + 1, 255));
   const float gain = 1 / static_cast<float>(count);
   mean_m += gain * d;
   const Vec3f e = gain * d;
@@ -51,7 +51,7 @@ Mat3 Voxel::covariance() const {
 
 void Voxel::fit(const Vec3f& viewpoint_m, float size_m, float range_sigma_m) {
   added = 0;
-  shape = VoxelShape::kNone;
+  shape = VoxelShape::kSparse;
   if (count < kMinPlanePoints) {
     return;
   }
@@ -70,13 +70,14 @@ void Voxel::fit(const Vec3f& viewpoint_m, float size_m, float range_sigma_m) {
       thin.middle < square(kMinAspect) * std::max(thickness_m2, noise_m2 / 2) ||
       (!known_side && std::fabs(view.dot(thin.axis)) < kMinIncidence)) {
     normal.setZero();
+    shape = thickness_m2 > square(2) * noise_m2 ? VoxelShape::kSolid : VoxelShape::kSparse;
     return;
   }
   const double side = thin.axis.dot(known_side ? Vec3(normal.cast<double>()) : view);
   normal = (side < 0 ? -thin.axis : thin.axis).cast<float>();
 
   // Thickness beyond the noise is shape, not chance, and does not average out over the points.
-  constexpr double kShapePenalty = 10;
+  constexpr double kShapePenalty = 30;
   constexpr double kFlatRatio = 1.3;
   constexpr double kLeastScatter = 0.7;
   constexpr double kYoungPoints = 10;

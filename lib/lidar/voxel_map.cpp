@@ -4,11 +4,12 @@ namespace keel {
 
 void VoxelMap::clear() {
   table_.clear();
+  smear_ = {};
   insertions_ = 0;
   empty_ = true;
 }
 
-double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu) {
+double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view) {
   const LocalGrid grid = grid_near(T_map_imu.p);
   const Placement T_local_imu(grid.to_local(T_map_imu));
   const std::uint32_t now = ++insertions_;
@@ -23,11 +24,8 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu) {
       if (i == VoxelTable::kAbsent) {
         continue;
       }
-      VoxelTable::Slot& slot = table_.slot(i);
-      if (slot.seen != now) {
-        slot.seen = now;
-        slot.count_before = table_.voxel(i).count;
-        touched_.push_back({i, cell.centre_m, grid.size_m(level)});
+      if (table_.slot(i).seen != now) {
+        touch(i, cell.centre_m, grid.size_m(level), cloud.range_sigma_m);
       }
       if (table_.voxel(i).absorb(point_m - cell.centre_m)) {
         break;
@@ -44,13 +42,29 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu) {
     if (voxel.needs_fit()) {
       voxel.fit(viewpoint_m - touched.centre_m, touched.size_m, cloud.range_sigma_m);
     }
-    if (voxel.shape != VoxelShape::kNone) {
-      renewed += 1 - static_cast<double>(table_.slot(touched.index).count_before) / voxel.count;
+    voxel.views = static_cast<std::uint8_t>(
+        voxel.has_plane() ? std::min<int>(voxel.views + (new_view ? 1 : 0), Voxel::kViewsToConfirm)
+                          : 0);
+    if (voxel.has_plane()) {
+      renewed += 1 - static_cast<double>(touched.count_before) / voxel.count;
       ++planes;
     }
   }
   empty_ = empty_ && planes == 0;
   return planes > 0 ? renewed / planes : 0;
+}
+
+/// The first visit to a voxel in an insertion. A smeared one starts afresh.
+void VoxelMap::touch(std::uint32_t index, const Vec3f& centre_m, float size_m,
+                     float range_sigma_m) {
+  Voxel& voxel = table_.voxel(index);
+  if (voxel.count == 0 || smear_.spoils_plane(voxel, range_sigma_m) ||
+      (voxel.shape == VoxelShape::kSolid && smear_.moved_since_birth(voxel, range_sigma_m))) {
+    voxel = Voxel{};
+    voxel.birth = smear_.now();
+  }
+  table_.slot(index).seen = insertions_;
+  touched_.push_back({index, centre_m, size_m, voxel.count});
 }
 
 }  // namespace keel

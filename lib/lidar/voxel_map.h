@@ -6,6 +6,7 @@
 #include "base/bounded_vector.h"
 #include "lidar/cloud.h"
 #include "lidar/grid.h"
+#include "lidar/smear.h"
 #include "lidar/voxel_table.h"
 
 namespace keel {
@@ -21,10 +22,14 @@ class VoxelMap {
   bool empty() const { return empty_; }
   std::uint64_t evictions() const { return table_.evictions(); }
 
+  Smear& smear() { return smear_; }
+  const Smear& smear() const { return smear_; }
+
   LocalGrid grid_near(const Vec3& position_map_m) const { return {finest_m_, position_map_m}; }
 
   /// Returns the share of the planes in view that this cloud contributed, from 0 to 1.
-  double insert(const Cloud& cloud, const Pose& T_map_imu);
+  /// `new_view` says that the robot has moved since the last cloud that said so.
+  double insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view = true);
 
   /// Calls `visit(voxel, point from the voxel's mean, level)` for each voxel that holds the point,
   /// coarse to fine, until it returns true.
@@ -47,7 +52,10 @@ class VoxelMap {
     std::uint32_t index;
     Vec3f centre_m;
     float size_m;
+    std::uint16_t count_before;
   };
+
+  void touch(std::uint32_t index, const Vec3f& centre_m, float size_m, float range_sigma_m);
 
   static int top_level(int first_level) {
     return std::min(first_level + kLevelsPerPoint, kMapLevels) - 1;
@@ -56,6 +64,7 @@ class VoxelMap {
   double finest_m_;
   VoxelTable table_;
   BoundedVector<Touched> touched_;
+  Smear smear_;
   std::uint32_t insertions_ = 0;
   bool empty_ = true;
 };

@@ -17,8 +17,7 @@ class VoxelTable {
 
   struct Slot {
     std::uint64_t key;
-    std::uint32_t seen;          ///< The caller's clock at the last claim().
-    std::uint32_t count_before;  ///< The voxel's count before that tick.
+    std::uint32_t seen;  ///< The caller's clock when it last used the voxel.
   };
 
   /// `capacity` is a power of two.
@@ -70,7 +69,7 @@ class VoxelTable {
   }
 
   std::uint32_t occupy(std::uint32_t index, std::uint64_t key, std::uint32_t now) {
-    slots_[index] = {key, now - 1, 0};
+    slots_[index] = {key, now - 1};
     voxels_[index] = Voxel{};
     return index;
   }
