@@ -33,6 +33,7 @@ constexpr std::uint32_t value_count(SettingKind kind) {
 }
 
 // A row's name is its field's, so the two cannot drift apart.
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes a member's name, not an expression.
 #define KEEL_ROW(field, kind, min, max, fallback) \
   SettingRow { #field, offsetof(keel_config, field), SettingKind::kind, min, max, fallback }
 #define KEEL_SENSOR_ROW(array, i, field, kind, min, max, fallback)                            \
@@ -40,6 +41,8 @@ constexpr std::uint32_t value_count(SettingKind kind) {
 #array #i "." #field, offsetof(keel_config, array[i].field), SettingKind::kind, min, max, \
         fallback                                                                              \
   }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 #define KEEL_LIDAR_ROWS(i)                                          \

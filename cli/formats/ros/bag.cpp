@@ -100,7 +100,8 @@ class Ros1Bag final : public Container {
   }
 
   // The memory of a chunk that has been used up serves the next, which saves faulting it in.
-  void release(ChunkBytes chunk) {
+  void release(ChunkBytes&& held) {
+    const ChunkBytes chunk = std::move(held);
     if (chunk.use_count() == 1) {
       held_bytes_ -= chunk->size();
       spare_.swap(*chunk);
