@@ -1,4 +1,5 @@
-/* Keel: LiDAR-inertial pose estimation in fixed memory. This header is the reference manual.
+/* Keel: LiDAR, visual and inertial pose estimation in fixed memory. This header is the reference
+ * manual.
  *
  * Use
  *   1. keel_config_init(), then describe the sensors in the keel_config.
@@ -37,6 +38,8 @@ extern "C" {
 #define KEEL_ARENA_ALIGNMENT 64U
 #define KEEL_MAX_LIDARS 2U
 #define KEEL_MAX_SCAN_POINTS 4194304U
+#define KEEL_MAX_CAMERAS 2U
+#define KEEL_MAX_IMAGE_SIDE 4096U
 
 /* ---------------------------------------------------------------------------------- Statuses */
 
@@ -56,6 +59,7 @@ typedef enum keel_status {
   KEEL_ERROR_ARENA_MISALIGNED = 16,
   KEEL_ERROR_SENSOR = 17, /* No such sensor is configured. */
   KEEL_ERROR_BUFFER_SHORT = 18,
+  KEEL_ERROR_STARTED = 19, /* Allowed only before the first image. */
 
   /* A rejected reading is counted in the sensor's health and leaves the estimate as it was. */
   KEEL_REJECTED_NOT_FINITE = 30,
@@ -65,6 +69,7 @@ typedef enum keel_status {
   KEEL_REJECTED_LATE = 34,       /* Older than the fusion horizon, or than the first IMU reading. */
   KEEL_REJECTED_FUTURE = 35,     /* Far ahead of every other stamp. */
   KEEL_REJECTED_CLOCK_JUMP = 36, /* The IMU's clock has jumped for good: call keel_reset(). */
+  KEEL_REJECTED_IMAGE_SIZE = 37, /* Not the configured size, or a stride below the width. */
 
   KEEL_LOG_TRUNCATED = 50, /* The bytes end inside a record. */
   KEEL_LOG_CORRUPT = 51,   /* A checksum, size or field is wrong. */
@@ -107,23 +112,56 @@ typedef struct keel_lidar_config {
   double body_max_m[3];
 } keel_lidar_config;
 
+typedef enum keel_lens {
+  KEEL_LENS_RADTAN = 0,     /* Distortion k1, k2, p1, p2. */
+  KEEL_LENS_EQUIDISTANT = 1 /* Distortion k1 to k4, as in Kannala and Brandt's fisheye model. */
+} keel_lens;
+
+/* A global-shutter camera whose z looks forward, x right and y down. Camera 0 is tracked; camera 1
+ * is its stereo partner, and need not be rectified. */
+typedef struct keel_camera_config {
+  keel_pose T_imu_camera;
+  double time_offset_s; /* Added to this sensor's stamps. What remains is estimated. */
+  double intrinsics[4]; /* fx, fy, cx, cy in pixels. The top left pixel's centre is (0, 0). */
+  double distortion[4];
+  uint32_t lens; /* keel_lens */
+  uint32_t width;
+  uint32_t height;
+} keel_camera_config;
+
 /* Capacities size the arena. Each has a rule for when it is full. */
 typedef struct keel_capacities {
   uint32_t imu_readings; /* Queued readings. Full: KEEL_BUSY. */
   uint32_t scans;        /* Queued scans for each LiDAR. Full: KEEL_BUSY. */
   uint32_t scan_points;  /* Points kept of a scan. More are thinned evenly. */
   uint32_t voxels;       /* A power of two. Full: the least recently seen voxel makes room. */
+  uint32_t
+      frames; /* Queued images for each camera: those of max_latency_s + 0.15 s. Full: KEEL_BUSY. */
+  uint32_t features; /* Tracks. Full: no corner is looked for. */
+  uint32_t
+      clones; /* Frames in the sliding window. Full: the oldest goes, once its tracks are used. */
+  uint32_t
+      landmarks; /* Tracks whose points are in the state. Full: the rest constrain clones only. */
+  uint32_t feature_rows; /* Rows of tracks in one frame's update. Full: the weakest tracks wait. */
 } keel_capacities;
 
 /* One set of defaults serves every scene. The switches (0 or 1) exist for ablations. */
 typedef struct keel_tuning {
-  double max_latency_s; /* The longest wait for a silent sensor. */
-  double lost_bound_m;  /* Trust is `lost` once error_bound_m exceeds this. */
-  double voxel_m;       /* The finest of the map's six levels, each twice the last. */
+  double max_latency_s;       /* The longest wait for a silent sensor. */
+  double lost_bound_m;        /* Trust is `lost` once error_bound_m exceeds this. */
+  double voxel_m;             /* The finest of the map's six levels, each twice the last. */
+  double pixel_sigma_px;      /* Of a well tracked feature. */
+  double camera_time_sigma_s; /* Of the cameras' remaining time offset. 0: not estimated. */
   uint32_t max_iterations;
   uint32_t robust_kernels;
   uint32_t attenuate_weak_directions;
   uint32_t ndt;
+  uint32_t tracking_risk;
+  uint32_t directional_covariance;
+  uint32_t full_covariance;
+  uint32_t batch_inflation;
+  uint32_t feature_management;
+  uint32_t gradient_residual;
 } keel_tuning;
 
 #define KEEL_MAX_SETTINGS 256U
@@ -131,8 +169,10 @@ typedef struct keel_tuning {
 typedef struct keel_config {
   uint32_t abi; /* Set by keel_config_init(). */
   uint32_t lidar_count;
+  uint32_t camera_count;
   keel_imu_config imu;
   keel_lidar_config lidar[KEEL_MAX_LIDARS];
+  keel_camera_config camera[KEEL_MAX_CAMERAS];
   keel_pose T_imu_base; /* The vehicle's base, for the output. */
   keel_capacities capacity;
   keel_tuning tuning;
@@ -221,13 +261,36 @@ typedef struct keel_scan {
 /* Linear in the points. The scan is fused at the middle of its point times. */
 keel_status keel_push_scan(keel_estimator* estimator, const keel_scan* scan);
 
+typedef struct keel_image {
+  int64_t time_ns; /* The middle of the exposure. */
+  uint32_t sensor; /* Index into keel_config.camera. */
+  uint32_t width;
+  uint32_t height;
+  uint32_t stride_bytes; /* From one row to the next, at most 65,536. */
+  const uint8_t* pixels; /* 8-bit grey. */
+} keel_image;
+
+/* Linear in the pixels. Images of the two cameras whose stamps are within 4 ms form a pair, and may
+ * be pushed in either order. An image of camera 0 without a partner is tracked alone; one of camera
+ * 1 is dropped. Both count in keel_counters.images_unpaired. */
+keel_status keel_push_image(keel_estimator* estimator, const keel_image* image);
+
+/* Keeps features about 10 pixels or more away from the zero pixels of `mask`, such as the robot's
+ * own body. Its stamp is ignored. It outlasts keel_reset(). Fails with KEEL_ERROR_STARTED once an
+ * image has been accepted. */
+keel_status keel_set_mask(keel_estimator* estimator, const keel_image* mask);
+
 /* Declares that nothing older than the newest stamp is still to come, as at the end of a log, so
  * that the next steps drain the queues. */
 keel_status keel_flush(keel_estimator* estimator);
 
 /* ------------------------------------------------------------------------------------ Stepping */
 
-typedef enum keel_sensor_kind { KEEL_SENSOR_IMU = 0, KEEL_SENSOR_LIDAR = 1 } keel_sensor_kind;
+typedef enum keel_sensor_kind {
+  KEEL_SENSOR_IMU = 0,
+  KEEL_SENSOR_LIDAR = 1,
+  KEEL_SENSOR_CAMERA = 2
+} keel_sensor_kind;
 
 typedef struct keel_step_result {
   int64_t time_ns;
@@ -271,6 +334,7 @@ typedef struct keel_state {
   keel_twist twist_base;
   double gyroscope_bias_rad_s[3];
   double accelerometer_bias_m_s2[3];
+  double camera_time_offset_s; /* Estimated: images were taken this long after their stamps. */
   /* Of the IMU's errors: attitude, position, velocity, gyroscope bias, accelerometer bias. The
    * first three are in world axes, with R_true = Exp(attitude error) * R_world_imu. */
   double covariance[KEEL_STATE_DIMENSION * KEEL_STATE_DIMENSION];
@@ -322,7 +386,8 @@ keel_status keel_get_health(const keel_estimator* estimator, keel_sensor_kind ki
 typedef struct keel_counters {
   uint64_t points_thinned; /* Usable points beyond capacity.scan_points. */
   uint64_t voxels_evicted;
-  uint64_t ndt_scans;        /* Scans on which NDT joined ICP. */
+  uint64_t ndt_scans; /* Scans on which NDT joined ICP. */
+  uint64_t images_unpaired;
   uint64_t numerical_faults; /* Updates discarded because their result was not sound. */
   uint64_t resets;
 } keel_counters;

@@ -40,6 +40,17 @@ keel_status keel_push_scan(keel_estimator* estimator, const keel_scan* scan) {
                                                           : estimator->object.inbox().push(*scan);
 }
 
+keel_status keel_push_image(keel_estimator* estimator, const keel_image* image) {
+  const keel_status status =
+      check_call(estimator, image, image == nullptr ? nullptr : image->pixels);
+  return status == KEEL_OK ? estimator->object.inbox().push(*image) : status;
+}
+
+keel_status keel_set_mask(keel_estimator* estimator, const keel_image* mask) {
+  const keel_status status = check_call(estimator, mask, mask == nullptr ? nullptr : mask->pixels);
+  return status == KEEL_OK ? estimator->object.set_mask(*mask) : status;
+}
+
 keel_status keel_flush(keel_estimator* estimator) {
   const keel_status status = check_call(estimator);
   if (status == KEEL_OK) {

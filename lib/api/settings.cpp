@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "api/settings_table.h"
+#include "estimator/convert.h"
 
 namespace keel {
 namespace {
@@ -79,6 +80,31 @@ keel_config_fault blame(const keel_config& config, const void* field, const char
   return {index, cause};
 }
 
+keel_config_fault fault_of_camera(const keel_config& config, std::uint32_t index) {
+  constexpr double kShortestFocalShare = 0.1;  // Of the width: far wider than any fisheye.
+  constexpr double kMostPixelAspect = 3;
+  constexpr double kShortestBaseline_m = 0.005;
+  const keel_camera_config& given = config.camera[index];
+  const Camera camera = to_camera(given);
+  const Vec2 size_px(camera.width, camera.height);
+  if (camera.focal_px.minCoeff() < kShortestFocalShare * camera.width ||
+      camera.focal_px.maxCoeff() > kMostPixelAspect * camera.focal_px.minCoeff()) {
+    return blame(config, given.intrinsics,
+                 "has an impossible focal length; the order is fx, fy, cx, cy");
+  }
+  if (camera.centre_px.minCoeff() <= 0 || (size_px - camera.centre_px).minCoeff() <= 0) {
+    return blame(config, given.intrinsics, "puts the principal point outside the image");
+  }
+  if (!camera.unproject(camera.centre_px + Vec2::Constant(size_px.minCoeff() / 4))) {
+    return blame(config, given.distortion, "folds the image onto itself");
+  }
+  if (index > 0 && (camera.T_imu_camera.p - to_camera(config.camera[0]).T_imu_camera.p).norm() <
+                       kShortestBaseline_m) {
+    return blame(config, &given.T_imu_camera, "puts both cameras in one place");
+  }
+  return {0, nullptr};
+}
+
 /// The first fault, or one with a null cause.
 keel_config_fault first_fault(const keel_config& config) {
   for (std::uint32_t index = 0; index < kSettings.size(); ++index) {
@@ -90,6 +116,11 @@ keel_config_fault first_fault(const keel_config& config) {
   for (const keel_lidar_config& lidar : config.lidar) {
     if (lidar.max_range_m <= lidar.min_range_m) {
       return blame(config, &lidar.max_range_m, "is not above min_range_m");
+    }
+  }
+  for (std::uint32_t camera = 0; camera < config.camera_count; ++camera) {
+    if (const keel_config_fault fault = fault_of_camera(config, camera); fault.cause != nullptr) {
+      return fault;
     }
   }
   const keel_capacities& capacity = config.capacity;

@@ -9,7 +9,7 @@
 
 namespace keel {
 
-enum class SettingKind : std::uint8_t { kReal, kInteger, kVector, kPose };
+enum class SettingKind : std::uint8_t { kReal, kInteger, kVector, kQuad, kPose };
 
 /// Names are arrays, not pointers, so that the table needs no relocation and stays in flash.
 struct SettingRow {
@@ -25,6 +25,8 @@ constexpr std::uint32_t value_count(SettingKind kind) {
   switch (kind) {
     case SettingKind::kVector:
       return 3;
+    case SettingKind::kQuad:
+      return 4;
     case SettingKind::kPose:
       return 7;
     default:
@@ -54,6 +56,15 @@ constexpr std::uint32_t value_count(SettingKind kind) {
   KEEL_SENSOR_ROW(lidar, i, body_min_m,    kVector, -100, 100,  0),   \
   KEEL_SENSOR_ROW(lidar, i, body_max_m,    kVector, -100, 100,  0)
 
+#define KEEL_CAMERA_ROWS(i)                                                       \
+  KEEL_SENSOR_ROW(camera, i, T_imu_camera,  kPose,    -100, 100, 0),                \
+  KEEL_SENSOR_ROW(camera, i, time_offset_s, kReal,    -4e9, 4e9, 0),                \
+  KEEL_SENSOR_ROW(camera, i, intrinsics,    kQuad,    -1e5, 1e5, 0),                \
+  KEEL_SENSOR_ROW(camera, i, distortion,    kQuad,    -100, 100, 0),                \
+  KEEL_SENSOR_ROW(camera, i, lens,          kInteger, 0,    1,   KEEL_LENS_RADTAN), \
+  KEEL_SENSOR_ROW(camera, i, width,         kInteger, 96,   KEEL_MAX_IMAGE_SIDE, 640), \
+  KEEL_SENSOR_ROW(camera, i, height,        kInteger, 96,   KEEL_MAX_IMAGE_SIDE, 480)
+
 constexpr auto kSettings = std::array{
   //       field                             kind      min    max      default
   KEEL_ROW(imu.gyroscope_noise_density,      kReal,    1e-7,  0.1,     2e-4),
@@ -67,21 +78,38 @@ constexpr auto kSettings = std::array{
   KEEL_ROW(lidar_count,                      kInteger, 0,     KEEL_MAX_LIDARS, 0),
   KEEL_LIDAR_ROWS(0),
   KEEL_LIDAR_ROWS(1),
+  KEEL_ROW(camera_count,                     kInteger, 0,     KEEL_MAX_CAMERAS, 0),
+  KEEL_CAMERA_ROWS(0),
+  KEEL_CAMERA_ROWS(1),
   KEEL_ROW(T_imu_base,                       kPose,    -100,  100,     0),
   KEEL_ROW(capacity.imu_readings,            kInteger, 16,    65536,   1024),
   KEEL_ROW(capacity.scans,                   kInteger, 2,     64,      8),
   KEEL_ROW(capacity.scan_points,             kInteger, 256,   262144,  4096),
   KEEL_ROW(capacity.voxels,                  kInteger, 1024,  4194304, 65536),
+  KEEL_ROW(capacity.frames,                  kInteger, 2,     64,      9),
+  KEEL_ROW(capacity.features,                kInteger, 24,    1000,    150),
+  KEEL_ROW(capacity.clones,                  kInteger, 3,     24,      10),
+  KEEL_ROW(capacity.landmarks,               kInteger, 0,     150,     40),
+  KEEL_ROW(capacity.feature_rows,            kInteger, 100,   10000,   1500),
   KEEL_ROW(tuning.max_latency_s,             kReal,    0.01,  5,       0.3),
   KEEL_ROW(tuning.lost_bound_m,              kReal,    0.01,  1e6,     5),
   KEEL_ROW(tuning.voxel_m,                   kReal,    0.02,  1,       0.125),
+  KEEL_ROW(tuning.pixel_sigma_px,            kReal,    0.01,  10,      0.3),
+  KEEL_ROW(tuning.camera_time_sigma_s,       kReal,    0,     0.1,     0.01),
   KEEL_ROW(tuning.max_iterations,            kInteger, 1,     50,      12),
   KEEL_ROW(tuning.robust_kernels,            kInteger, 0,     1,       1),
   KEEL_ROW(tuning.attenuate_weak_directions, kInteger, 0,     1,       1),
   KEEL_ROW(tuning.ndt,                       kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.tracking_risk,             kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.directional_covariance,    kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.full_covariance,           kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.batch_inflation,           kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.feature_management,        kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.gradient_residual,         kInteger, 0,     1,       0),
 };
 // clang-format on
 
+#undef KEEL_CAMERA_ROWS
 #undef KEEL_LIDAR_ROWS
 #undef KEEL_SENSOR_ROW
 #undef KEEL_ROW

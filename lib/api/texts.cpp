@@ -31,6 +31,10 @@ const char* keel_status_text(keel_status status) {
       return "no such sensor is configured";
     case KEEL_ERROR_BUFFER_SHORT:
       return "the buffer is too small";
+    case KEEL_ERROR_STARTED:
+      return "this is allowed only before the first image";
+    case KEEL_REJECTED_IMAGE_SIZE:
+      return "the image's size or stride is not that of the camera";
     case KEEL_REJECTED_NOT_FINITE:
       return "a value is NaN or infinite";
     case KEEL_REJECTED_OUT_OF_RANGE:

@@ -33,6 +33,17 @@ LidarModel to_lidar_model(const keel_lidar_config& lidar) {
           to_vec3(lidar.body_max_m).cast<float>()};
 }
 
+Camera to_camera(const keel_camera_config& camera) {
+  const double* k = camera.intrinsics;
+  return {to_pose(camera.T_imu_camera),
+          static_cast<int>(camera.width),
+          static_cast<int>(camera.height),
+          {k[0], k[1]},
+          {k[2], k[3]},
+          camera.lens == KEEL_LENS_EQUIDISTANT ? Lens::kEquidistant : Lens::kRadialTangential,
+          Eigen::Map<const Vec<4>>(camera.distortion)};
+}
+
 keel_status check_values(const keel_imu& reading, const keel_imu_config& imu) {
   // A sensor's calibration can carry a clipped reading a little past its nominal range.
   constexpr double kImpossibleRangeMultiple = 1.5;

@@ -5,6 +5,7 @@
 
 #include "filter/imu_history.h"
 #include "lidar/model.h"
+#include "vision/camera.h"
 
 namespace keel {
 
@@ -21,6 +22,8 @@ keel_pose to_c(const Pose& pose);
 
 ImuModel to_imu_model(const keel_imu_config& imu);
 LidarModel to_lidar_model(const keel_lidar_config& lidar);
+
+Camera to_camera(const keel_camera_config& camera);
 
 /// Checks a reading's values and the range of its stamp, but not its order.
 keel_status check_values(const keel_imu& reading, const keel_imu_config& imu);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "estimator/convert.h"
+#include "estimator/health_record.h"
+#include "estimator/options.h"
 
 namespace keel {
 namespace {
@@ -10,8 +12,6 @@ namespace {
 /// States are published at least this often. The margin is for the jitter of a 10 Hz sensor.
 constexpr std::int64_t kMaxOutputGapNs = 100'100'000;
 constexpr std::int64_t kCoastNs = 50'000'000;
-
-constexpr int kMapAnchorSlot = 0;
 
 bool physically_possible(const NavState& state) {
   constexpr double kMaxDistance_m = 1e8;
@@ -24,22 +24,36 @@ bool physically_possible(const NavState& state) {
 }  // namespace
 
 Estimator::Estimator(Arena& arena, const keel_config& config)
-    : lidar_count_(config.lidar_count),
-      T_imu_base_(to_pose(config.T_imu_base)),
+    : T_imu_base_(to_pose(config.T_imu_base)),
       process_noise_{square(config.imu.gyroscope_random_walk),
                      square(config.imu.accelerometer_random_walk)},
       inbox_(arena, config),
-      filter_(arena, {lidar_count_ > 0 ? 1 : 0, kNavDimension}, config.imu.gravity_m_s2),
-      monitor_(static_cast<int>(lidar_count_), config.tuning.robust_kernels != 0,
-               config.tuning.lost_bound_m),
-      start_up_(lidar_count_ > 0) {
-  if (lidar_count_ > 0) {
-    const keel_tuning& tuning = config.tuning;
-    lidar_.emplace(arena, LidarOptions{config.capacity.scan_points, config.capacity.voxels,
-                                       tuning.voxel_m, static_cast<int>(tuning.max_iterations),
-                                       tuning.attenuate_weak_directions != 0, tuning.ndt != 0,
-                                       kMapAnchorSlot});
+      filter_(arena, filter_shape(config), config.imu.gravity_m_s2),
+      monitor_(config.tuning.robust_kernels != 0, config.tuning.lost_bound_m),
+      start_up_(!inbox_.aids().empty(), calibration_sigma(config)) {
+  if (config.lidar_count > 0) {
+    lidar_.emplace(arena, lidar_options(config));
   }
+  if (config.camera_count > 0) {
+    camera_.emplace(arena, camera_rig(config), tracker_options(config), visual_options(config));
+  }
+}
+
+keel_status Estimator::set_mask(const keel_image& mask) {
+  const int aid = inbox_.aids().find(KEEL_SENSOR_CAMERA, mask.sensor);
+  if (aid < 0) {
+    return KEEL_ERROR_SENSOR;
+  }
+  // Queued frames would meet the mask or not depending on when steps ran.
+  if (inbox_.tally(kLeftCamera).accepted > 0) {
+    return KEEL_ERROR_STARTED;
+  }
+  Image pixels;
+  const keel_status status = inbox_.camera(aid).view(mask, pixels);
+  if (status == KEEL_OK) {
+    camera_->set_mask(static_cast<int>(mask.sensor), pixels);
+  }
+  return status;
 }
 
 void Estimator::reset() {
@@ -74,8 +88,9 @@ keel_status Estimator::step(keel_step_result& result) {
       propagate(next->time_ns);
       fuse(next->aid);
     }
+    inbox_.drop_before(next->time_ns);
     inbox_.pop(next->aid);
-    result = {next->time_ns, KEEL_SENSOR_LIDAR, static_cast<std::uint32_t>(next->aid), 0};
+    result = {next->time_ns, kind_of(next->aid), index_of(next->aid), 0};
   } else if (timeline.horizon_ns() >= now_ns + kMaxOutputGapNs) {
     propagate(now_ns + kCoastNs);
     result = {now_ns + kCoastNs, KEEL_SENSOR_IMU, 0, 0};
@@ -92,6 +107,9 @@ void Estimator::level(std::int64_t time_ns) {
   if (lidar_) {
     lidar_->start(filter_);
   }
+  if (camera_) {
+    camera_->start();
+  }
   registered_scan_.reset();
   phase_ = Phase::kSettling;
 }
@@ -102,16 +120,28 @@ void Estimator::propagate(std::int64_t to_ns) {
   increment.accel_noise_scale = monitor_.imu_noise_scale().accel;
   inbox_.imu().integrate(filter_.state().time_ns, to_ns, filter_.state().bias, increment);
   filter_.propagate(increment, process_noise_, to_ns);
-  inbox_.imu().drop_before(to_ns - kMaxSweepNs / 2);
+  inbox_.drop_before(to_ns);
 }
 
 void Estimator::fuse(int aid) {
+  const SensorPolicy policy = monitor_.policy(aid, phase_ == Phase::kSettling);
+  if (is_lidar(aid)) {
+    const LidarInput& input = inbox_.lidar(aid);
+    note(aid, lidar_->fuse(input.queue().front(), input.model(), inbox_.imu(), policy, filter_));
+    registered_scan_ = {filter_.state().time_ns, {}, lidar_->points_imu_m().size()};
+  } else {
+    const Frame frame = inbox_.frame();
+    const auto records = camera_->fuse(frame, inbox_.imu(), policy, filter_);
+    note(kLeftCamera, records[0]);
+    if (frame.right) {
+      monitor_.observe(kRightCamera, filter_.state().time_ns, records[1], policy.settling);
+    }
+  }
+}
+
+void Estimator::note(int aid, const SensorRecord& record) {
   const std::int64_t now_ns = filter_.state().time_ns;
   const bool settling = phase_ == Phase::kSettling;
-  const LidarInput& input = inbox_.lidar(aid);
-  const SensorRecord record = lidar_->fuse(input.queue().front(), input.model(), inbox_.imu(),
-                                           monitor_.policy(aid, settling), filter_);
-  registered_scan_ = {now_ns, {}, lidar_->points_imu_m().size()};
   monitor_.observe(aid, now_ns, record, settling);
   if (settling) {
     start_up_.observe(now_ns, record);
@@ -151,6 +181,7 @@ void Estimator::publish() {
   const ImuHistory& imu = inbox_.imu();
   monitor_.advance(now_ns, {imu.gap_ns(now_ns), imu.clipped(now_ns)});
   keel_state state = to_c(world_.view(filter_, map_frame()), imu.rate_rad_s(now_ns), T_imu_base_);
+  state.camera_time_offset_s = filter_.calibration().camera_time_offset_s;
   state.mode = monitor_.mode();
   state.trust = abandoned_ ? KEEL_TRUST_LOST : monitor_.trust(state.error_bound_m);
   state.jumps = jumps_;
@@ -175,41 +206,30 @@ void Estimator::abandon() {
 
 keel_status Estimator::health(keel_sensor_kind kind, std::uint32_t sensor,
                               keel_health& health) const {
-  const bool is_imu = kind == KEEL_SENSOR_IMU && sensor == 0;
-  if (!is_imu && !(kind == KEEL_SENSOR_LIDAR && sensor < lidar_count_)) {
-    return KEEL_ERROR_SENSOR;
-  }
-  const int aid = static_cast<int>(sensor);
-  const Tally& tally = is_imu ? inbox_.imu_tally() : inbox_.tally(aid);
-  health = {};
-  health.last_rejection = tally.last_rejection;
-  health.accepted = tally.accepted;
-  health.rejected = tally.rejected;
-  health.busy = tally.busy;
-  if (is_imu) {
+  if (kind == KEEL_SENSOR_IMU && sensor == 0) {
     const bool waiting = phase_ == Phase::kWaiting;
+    health = to_c(inbox_.imu_tally());
     health.condition = waiting ? KEEL_CONDITION_AWAITED : monitor_.imu_condition();
     health.last_fused_ns = waiting ? 0 : filter_.state().time_ns;
     health.quality = health.condition == KEEL_CONDITION_OK ? 1 : 0;
     return KEEL_OK;
   }
-  const SensorRecord& record = monitor_.health(aid).record;
-  health.condition = monitor_.condition(aid);
-  health.last_fused_ns = std::max<std::int64_t>(monitor_.health(aid).last_fused_ns, 0);
-  health.quality = record.quality;
-  health.nis = record.nis;
-  copy_out(world_.q_world_filter() * record.free_direction_world, health.free_direction_world);
-  health.free_translations = record.free_translations;
-  health.free_rotations = record.free_rotations;
-  health.offered = record.offered;
-  health.used = record.used;
-  health.iterations = record.iterations;
+  const int aid = inbox_.aids().find(kind, sensor);
+  if (aid < 0) {
+    return KEEL_ERROR_SENSOR;
+  }
+  health = to_c(inbox_.tally(aid), monitor_.health(aid), monitor_.condition(aid),
+                world_.q_world_filter());
   return KEEL_OK;
 }
 
 keel_counters Estimator::counters() const {
-  return {inbox_.points_thinned(), lidar_ ? lidar_->evictions() : 0,
-          lidar_ ? lidar_->ndt_scans() : 0, numerical_faults_, resets_};
+  return {inbox_.points_thinned(),
+          lidar_ ? lidar_->evictions() : 0,
+          lidar_ ? lidar_->ndt_scans() : 0,
+          inbox_.images_unpaired(),
+          numerical_faults_,
+          resets_};
 }
 
 }  // namespace keel

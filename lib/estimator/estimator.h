@@ -9,6 +9,7 @@
 #include "estimator/start_up.h"
 #include "health/monitor.h"
 #include "lidar/lidar_aid.h"
+#include "vision/camera_aid.h"
 
 namespace keel {
 
@@ -21,6 +22,8 @@ class Estimator {
   void reset();
 
   Inbox& inbox() { return inbox_; }
+
+  keel_status set_mask(const keel_image& mask);
 
   keel_status step(keel_step_result& result);
 
@@ -43,17 +46,18 @@ class Estimator {
   void level(std::int64_t time_ns);
   void propagate(std::int64_t to_ns);
   void fuse(int aid);
+  void note(int aid, const SensorRecord& record);
   bool conclude();
   void publish();
   void abandon();
   const AnchoredFrame* map_frame() const { return lidar_ ? &lidar_->frame() : nullptr; }
 
-  std::uint32_t lidar_count_;
   Pose T_imu_base_;
   ProcessNoise process_noise_;
   Inbox inbox_;
   Filter filter_;
   std::optional<LidarAid> lidar_;
+  std::optional<CameraAid> camera_;
   Monitor monitor_;
   StartUp start_up_;
   WorldFrame world_;

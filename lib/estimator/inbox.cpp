@@ -7,11 +7,13 @@
 namespace keel {
 namespace {
 
+constexpr std::int64_t kPairingNs = 4'000'000;
+
 Timeline make_timeline(const keel_config& config) {
   // Enough for the slowest sensor's period, when it is the only one left.
   constexpr std::int64_t kLeastMaxStepNs = 300'000'000;
   const std::int64_t latency_ns = to_nanoseconds(config.tuning.max_latency_s);
-  return {static_cast<int>(config.lidar_count), latency_ns,
+  return {AidSet(config), latency_ns,
           std::max({latency_ns, kLeastMaxStepNs, to_imu_model(config.imu).max_interval_ns})};
 }
 
@@ -31,16 +33,20 @@ keel_status Tally::count(keel_status status) {
 
 Inbox::Inbox(Arena& arena, const keel_config& config)
     : imu_config_(config.imu),
-      lidar_count_(static_cast<int>(config.lidar_count)),
+      aids_(config),
       timeline_(make_timeline(config)),
       imu_(arena, config.capacity.imu_readings, to_imu_model(config.imu)),
-      lidars_{LidarInput(arena, config, 0), LidarInput(arena, config, 1)} {}
+      lidars_{LidarInput(arena, config, 0), LidarInput(arena, config, 1)},
+      cameras_{CameraInput(arena, config, 0), CameraInput(arena, config, 1)} {}
 
 void Inbox::clear() {
   timeline_.restart();
   imu_.clear();
   for (LidarInput& lidar : lidars_) {
     lidar.clear();
+  }
+  for (CameraInput& camera : cameras_) {
+    camera.clear();
   }
 }
 
@@ -69,10 +75,10 @@ keel_status Inbox::take(const keel_imu& reading) {
 }
 
 keel_status Inbox::push(const keel_scan& slice) {
-  if (slice.sensor >= static_cast<std::uint32_t>(lidar_count_)) {
+  const int aid = aids_.find(KEEL_SENSOR_LIDAR, slice.sensor);
+  if (aid < 0) {
     return KEEL_ERROR_SENSOR;
   }
-  const int aid = static_cast<int>(slice.sensor);
   LidarInput& lidar = lidars_[aid];
   Scan scan{};
   keel_status status = lidar.queue().full() ? KEEL_BUSY : lidar.add(slice, scan);
@@ -90,17 +96,78 @@ keel_status Inbox::push(const keel_scan& slice) {
   return tallies_[aid].count(status);
 }
 
+keel_status Inbox::push(const keel_image& image) {
+  const int aid = aids_.find(KEEL_SENSOR_CAMERA, image.sensor);
+  return aid < 0 ? KEEL_ERROR_SENSOR : tallies_[aid].count(take(image, aid));
+}
+
+keel_status Inbox::take(const keel_image& image, int aid) {
+  CameraInput& camera = cameras_[index_of(aid)];
+  Image pixels;
+  keel_status status = camera.full() ? KEEL_BUSY : camera.view(image, pixels);
+  if (status != KEEL_OK) {
+    return status;
+  }
+  const std::int64_t time_ns = camera.time_ns(image);
+  // A right image is fused at its partner's time, which may lie to either side of its own.
+  const std::int64_t leeway_ns = aid == kRightCamera ? kPairingNs : 0;
+  status = time_ns == kNeverNs ? KEEL_REJECTED_OUT_OF_RANGE
+                               : timeline_.check_aid(aid, time_ns - leeway_ns, time_ns);
+  if (status == KEEL_OK) {
+    timeline_.admit_aid(aid, time_ns + leeway_ns, time_ns);
+    camera.push_back(time_ns, pixels);
+  }
+  return status;
+}
+
+std::optional<Pending> Inbox::front(int aid) const {
+  if (is_lidar(aid) && !lidars_[aid].queue().empty()) {
+    const Sweep& sweep = lidars_[aid].queue().front().sweep;
+    return Pending{aid, sweep.middle_ns(), sweep.end_ns};
+  }
+  if (aid == kLeftCamera && !camera(aid).empty()) {
+    return Pending{aid, camera(aid).front_ns(), camera(aid).front_ns()};
+  }
+  return std::nullopt;
+}
+
 std::optional<Pending> Inbox::next() const {
   std::optional<Pending> oldest;
-  for (int aid = 0; aid < lidar_count_; ++aid) {
-    if (!lidars_[aid].queue().empty()) {
-      const Sweep& sweep = lidars_[aid].queue().front().sweep;
-      if (sweep.middle_ns() <= (oldest ? oldest->time_ns - 1 : timeline_.horizon_ns())) {
-        oldest = Pending{aid, sweep.middle_ns(), sweep.end_ns};
-      }
+  for (int aid = 0; aid < kMaxAids; ++aid) {
+    const std::optional<Pending> reading = front(aid);
+    if (reading && reading->time_ns <= (oldest ? oldest->time_ns - 1 : timeline_.horizon_ns())) {
+      oldest = reading;
     }
   }
   return oldest;
+}
+
+Frame Inbox::frame() const {
+  const CameraInput& left = camera(kLeftCamera);
+  const CameraInput& right = camera(kRightCamera);
+  const bool paired = !right.empty() && std::abs(right.front_ns() - left.front_ns()) <= kPairingNs;
+  return {left.front(), paired ? std::optional(right.front()) : std::nullopt};
+}
+
+void Inbox::pop(int aid) {
+  if (is_lidar(aid)) {
+    lidars_[aid].queue().pop_front();
+    return;
+  }
+  if (frame().right) {
+    cameras_[1].pop_front();
+  } else if (aids_.has(kRightCamera)) {
+    ++images_unpaired_;
+  }
+  cameras_[0].pop_front();
+}
+
+void Inbox::drop_before(std::int64_t time_ns) {
+  imu_.drop_before(time_ns - kMaxSweepNs / 2);
+  for (CameraInput& right = cameras_[1]; !right.empty() && right.front_ns() < time_ns - kPairingNs;
+       right.pop_front()) {
+    ++images_unpaired_;
+  }
 }
 
 }  // namespace keel

@@ -5,9 +5,11 @@
 #include <array>
 #include <optional>
 
+#include "estimator/camera_input.h"
 #include "estimator/lidar_input.h"
 #include "estimator/timeline.h"
 #include "filter/imu_history.h"
+#include "vision/tracker.h"
 
 namespace keel {
 
@@ -39,14 +41,24 @@ class Inbox {
 
   keel_status push(const keel_imu& reading);
   keel_status push(const keel_scan& slice);
+  keel_status push(const keel_image& image);
   void flush() { timeline_.flush(); }
 
   /// The oldest reading behind the horizon. Ties go to the lower aid.
   std::optional<Pending> next() const;
-  void pop(int aid) { lidars_[aid].queue().pop_front(); }
+  void pop(int aid);
 
+  /// The left camera's oldest image, with its partner. Valid until pop().
+  Frame frame() const;
+
+  /// Drops what no reading from `time_ns` on can need.
+  void drop_before(std::int64_t time_ns);
+
+  const AidSet& aids() const { return aids_; }
+  const CameraInput& camera(int aid) const { return cameras_[index_of(aid)]; }
+  std::uint64_t images_unpaired() const { return images_unpaired_; }
   const Timeline& timeline() const { return timeline_; }
-  ImuHistory& imu() { return imu_; }
+
   const ImuHistory& imu() const { return imu_; }
   const LidarInput& lidar(int aid) const { return lidars_[aid]; }
   const Tally& imu_tally() const { return imu_tally_; }
@@ -55,15 +67,19 @@ class Inbox {
 
  private:
   keel_status take(const keel_imu& reading);
+  keel_status take(const keel_image& image, int aid);
+  std::optional<Pending> front(int aid) const;
 
   keel_imu_config imu_config_;
-  int lidar_count_;
+  AidSet aids_;
   Timeline timeline_;
   ImuHistory imu_;
   std::array<LidarInput, KEEL_MAX_LIDARS> lidars_;
+  std::array<CameraInput, KEEL_MAX_CAMERAS> cameras_;
   Tally imu_tally_;
   std::array<Tally, kMaxAids> tallies_{};
   std::uint64_t points_thinned_ = 0;
+  std::uint64_t images_unpaired_ = 0;
 };
 
 }  // namespace keel

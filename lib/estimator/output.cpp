@@ -45,6 +45,7 @@ void add_to_digest(const keel_state& state, Digest& digest) {
   }
   digest_values(state.gyroscope_bias_rad_s, digest);
   digest_values(state.accelerometer_bias_m_s2, digest);
+  digest.add(state.camera_time_offset_s);
   digest_values(state.covariance, digest);
   for (const double bound :
        {state.error_bound_m, state.heading_bound_rad, state.velocity_bound_m_s}) {

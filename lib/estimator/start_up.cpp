@@ -25,7 +25,7 @@ void StartUp::level(const ImuHistory& imu, std::int64_t time_ns, Filter& filter)
   sigma << kInitialTiltSigma_rad, kInitialTiltSigma_rad, 0, Vec3::Zero(),
       Vec3::Constant(kInitialSpeedSigma_m_s), Vec3::Constant(kInitialGyroBiasSigma_rad_s),
       Vec3::Constant(kInitialAccelBiasSigma_m_s2);
-  filter.start(state, sigma.cwiseAbs2().asDiagonal());
+  filter.start(state, sigma.cwiseAbs2().asDiagonal(), calibration_sigma_);
   levelled_ns_ = last_aided_ns_ = time_ns;
   updates_ = 0;
 }

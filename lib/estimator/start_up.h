@@ -15,7 +15,8 @@ class StartUp {
  public:
   static constexpr std::int64_t kLevellingNs = 100'000'000;
 
-  explicit StartUp(bool aided) : aided_(aided) {}
+  StartUp(bool aided, const Calibration& calibration_sigma)
+      : aided_(aided), calibration_sigma_(calibration_sigma) {}
 
   /// Starts the filter at `time_ns`, from the kLevellingNs before it.
   void level(const ImuHistory& imu, std::int64_t time_ns, Filter& filter);
@@ -29,6 +30,7 @@ class StartUp {
 
  private:
   bool aided_;
+  Calibration calibration_sigma_;
   std::int64_t levelled_ns_ = 0;
   std::int64_t last_aided_ns_ = 0;
   int updates_ = 0;

@@ -4,7 +4,7 @@
 
 namespace keel {
 
-Timeline::Timeline(int aids, std::int64_t latency_ns, std::int64_t max_step_ns)
+Timeline::Timeline(const AidSet& aids, std::int64_t latency_ns, std::int64_t max_step_ns)
     : aids_(aids), latency_ns_(latency_ns), clock_(max_step_ns) {
   last_aid_ns_.fill(kNeverNs);
 }
@@ -39,8 +39,8 @@ void Timeline::advance(std::int64_t end_ns) {
   const std::int64_t given_up_ns = newest_ns_ - latency_ns_;
   motion_horizon_ns_ = std::max({motion_horizon_ns_, last_imu_ns_, given_up_ns});
   std::int64_t slowest_ns = motion_horizon_ns_;
-  for (int aid = 0; aid < aids_; ++aid) {
-    slowest_ns = std::min(slowest_ns, last_aid_ns_[aid]);
+  for (int aid = 0; aid < kMaxAids; ++aid) {
+    slowest_ns = aids_.has(aid) ? std::min(slowest_ns, last_aid_ns_[aid]) : slowest_ns;
   }
   horizon_ns_ = std::max({horizon_ns_, slowest_ns, given_up_ns});
 }

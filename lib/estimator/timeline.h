@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "estimator/imu_clock.h"
-#include "health/monitor.h"
+#include "health/aids.h"
 
 namespace keel {
 
@@ -14,7 +14,7 @@ namespace keel {
 /// Nothing at or behind a horizon is ever admitted, so when steps run cannot change their order.
 class Timeline {
  public:
-  Timeline(int aids, std::int64_t latency_ns, std::int64_t max_step_ns);
+  Timeline(const AidSet& aids, std::int64_t latency_ns, std::int64_t max_step_ns);
 
   void restart() { *this = Timeline(aids_, latency_ns_, clock_.max_step_ns()); }
 
@@ -23,6 +23,7 @@ class Timeline {
 
   /// For a reading that is fused at `time_ns` and was complete at `end_ns`.
   keel_status check_aid(int aid, std::int64_t time_ns, std::int64_t end_ns) const;
+  /// No later reading of this aid is fused at or before `time_ns`.
   void admit_aid(int aid, std::int64_t time_ns, std::int64_t end_ns);
 
   void flush() { motion_horizon_ns_ = horizon_ns_ = newest_ns_; }
@@ -38,7 +39,7 @@ class Timeline {
  private:
   void advance(std::int64_t end_ns);
 
-  int aids_;
+  AidSet aids_;
   std::int64_t latency_ns_;
   ImuClock clock_;
   std::int64_t last_imu_ns_ = kNeverNs;

@@ -40,7 +40,7 @@ bool AnchoredFrame::fuse(const PoseMeasurement& measurement, Filter& filter) con
   for (int r = 0; r < 6; ++r) {
     rows.residual[r] = measurement.residual(r);
   }
-  return filter.update();
+  return filter.update(6);
 }
 
 void AnchoredFrame::renew(const Mat6& share, const Mat6& noise, Filter& filter) {

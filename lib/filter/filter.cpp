@@ -4,11 +4,17 @@
 #include <cmath>
 
 namespace keel {
+namespace {
+
+constexpr int kNoShift = -1;
+
+}  // namespace
 
 Filter::Filter(Arena& arena, FilterShape shape, double gravity_m_s2)
-    : dimension_(clone_column(shape.clones)),
+    : dimension_(clone_column(shape.clones) + 3 * shape.landmarks),
       gravity_m_s2_(gravity_m_s2),
       clones_(arena.take<Pose>(shape.clones)),
+      landmarks_world_m_(arena.take<Vec3>(shape.landmarks)),
       P_(arena, dimension_, dimension_),
       jacobian_(arena, shape.max_rows, dimension_),
       residual_(arena.take<double>(shape.max_rows)),
@@ -17,11 +23,28 @@ Filter::Filter(Arena& arena, FilterShape shape, double gravity_m_s2)
       transposed_(arena, dimension_, shape.max_rows),
       correction_(arena, 2, dimension_) {}
 
-void Filter::start(const NavState& state, const NavMatrix& covariance) {
+void Filter::start(const NavState& state, const NavMatrix& covariance,
+                   const Calibration& calibration_sigma) {
   state_ = state;
+  calibration_ = {};
+  landmarks_world_m_.fill(Vec3::Zero());
   clones_.fill(state.T_world_imu);
   P_.zero(dimension_, dimension_);
   widen(covariance);
+  P_(kCameraTimeOffset, kCameraTimeOffset) = square(calibration_sigma.camera_time_offset_s);
+  correction_.zero(2, dimension_);
+}
+
+void Filter::multiply_covariance(int first, int count, const double* in,
+                                 double* __restrict out) const {
+  std::fill_n(out, count, 0.0);
+  for (int r = 0; r < count; ++r) {
+    const double* row = P_.row(first + r) + first;
+    const double factor = in[r];
+    for (int c = 0; factor != 0 && c < count; ++c) {
+      out[c] += factor * row[c];
+    }
+  }
 }
 
 void Filter::propagate(const MotionIncrement& increment, const ProcessNoise& noise,
@@ -40,28 +63,65 @@ void Filter::propagate(const MotionIncrement& increment, const ProcessNoise& noi
 void Filter::widen(const NavMatrix& covariance) { add_noise(0, kNavDimension, covariance.data()); }
 
 void Filter::fix_gauge() {
-  // Every pose loses the error that a turn about z and a shift, equal to the present pose's, would
+  // Everything loses the error that a turn about z and a shift, equal to the present pose's, would
   // give it. The present pose goes last, since the others read its errors.
-  constexpr int kHeading = kAttitude + 2;
-  const auto subtract_gauge = [&](int column, const Pose& T_world_body) {
-    const Dense T = begin_update(6).jacobian;
-    T.set(0, column, Mat6(Mat6::Identity()));
-    const Vec3 swing = Vec3::UnitZ().cross(T_world_body.p - state_.T_world_imu.p);
-    T(2, kHeading) -= 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      T(3 + axis, kHeading) -= swing(axis);
-      T(3 + axis, kPosition + axis) -= 1;
-    }
-    transform(column, 6);
+  const auto remove_from_point = [&](int column, const Vec3& point_world_m) {
+    remove_gauge(column, Vec3::UnitZ().cross(point_world_m - state_.T_world_imu.p), kPosition);
   };
   for (int slot = 0; slot < static_cast<int>(clones_.size()); ++slot) {
-    subtract_gauge(clone_column(slot), clones_[slot]);
+    remove_gauge(clone_column(slot), Vec3::UnitZ(), kNoShift);
+    remove_from_point(clone_column(slot) + 3, clones_[slot].p);
   }
+  for (int slot = 0; slot < static_cast<int>(landmarks_world_m_.size()); ++slot) {
+    remove_from_point(landmark_column(slot), landmarks_world_m_[slot]);
+  }
+  remove_gauge(kVelocity, Vec3::UnitZ().cross(state_.velocity_world_m_s), kNoShift);
+  remove_from_point(kPosition, state_.T_world_imu.p);
+  remove_gauge(kAttitude, Vec3::UnitZ(), kNoShift);
+}
+
+/// Takes from three errors `swing` times the heading's, and the three at `shift_column`.
+void Filter::remove_gauge(int column, const Vec3& swing, int shift_column) {
   const Dense T = begin_update(3).jacobian;
-  T.set(0, kVelocity, Mat3(Mat3::Identity()));
-  T.set(0, kHeading, Vec3(state_.velocity_world_m_s.cross(Vec3::UnitZ())));
-  transform(kVelocity, 3);
-  subtract_gauge(kAttitude, state_.T_world_imu);
+  for (int axis = 0; axis < 3; ++axis) {
+    T(axis, column + axis) = 1;
+    T(axis, kAttitude + 2) -= swing(axis);
+    if (shift_column != kNoShift) {
+      T(axis, shift_column + axis) -= 1;
+    }
+  }
+  transform(column, 3);
+}
+
+Pose Filter::pose_at_camera_time(const Vec3& rate_imu_rad_s) const {
+  Vec6 twist;
+  twist << state_.T_world_imu.q * rate_imu_rad_s, state_.velocity_world_m_s;
+  return state_.T_world_imu.plus(twist * calibration_.camera_time_offset_s);
+}
+
+void Filter::clone_pose_at_camera_time(int slot, const Vec3& rate_imu_rad_s) {
+  const double offset_s = calibration_.camera_time_offset_s;
+  const Mat3 R = state_.T_world_imu.R();
+  const Vec3 turn_rad = R * rate_imu_rad_s * offset_s;
+  const Dense T = begin_update(6).jacobian;
+  T.set(0, kAttitude, Mat6(Mat6::Identity()));
+  T.set(0, kGyroBias, Mat3(-offset_s * so3_left_jacobian(turn_rad) * R));
+  T.set(0, kCameraTimeOffset, Vec3(R * rate_imu_rad_s));
+  T.set(3, kVelocity, Mat3(offset_s * Mat3::Identity()));
+  T.set(3, kCameraTimeOffset, state_.velocity_world_m_s);
+  transform(clone_column(slot), 6);
+  clones_[slot] = pose_at_camera_time(rate_imu_rad_s);
+}
+
+void Filter::set_landmark(int slot, const Vec3& point_world_m, const Mat3& noise) {
+  transform(landmark_column(slot), 3);
+  add_noise(landmark_column(slot), 3, noise.data());
+  landmarks_world_m_[slot] = point_world_m;
+}
+
+void Filter::clear_landmark(int slot) {
+  begin_update(3);
+  set_landmark(slot, state_.T_world_imu.p, Mat3::Zero());
 }
 
 void Filter::renew_clone(int slot, const Mat6& share, const Mat6& noise) {
@@ -76,15 +136,14 @@ void Filter::renew_clone(int slot, const Mat6& share, const Mat6& noise) {
 }
 
 Rows Filter::begin_update(int count) {
-  rows_ = count;
   jacobian_.zero(count, dimension_);
   residual_.first(count).fill(0);
   return {jacobian_, residual_.first(count)};
 }
 
-bool Filter::update() {
+bool Filter::update(int count, double inflation) {
   const int n = dimension_;
-  const int m = rows_;
+  const int m = count;
   const Dense W = augmented_.from(0, padded_columns(m));
   const int residual_column = padded_columns(n);
   const int columns = padded_columns(m) + residual_column + 1;
@@ -94,7 +153,7 @@ bool Filter::update() {
   transpose(W, m, n, transposed_);
   add_product(jacobian_, transposed_, {m, m, n}, augmented_);
   for (int r = 0; r < m; ++r) {
-    augmented_(r, r) += 1;
+    augmented_(r, r) += inflation;
     W(r, residual_column) = residual_[r];
   }
   // With unit noise every pivot is at least 1, however singular the covariance.
@@ -125,6 +184,14 @@ bool Filter::update() {
   add_gram(W, m, n, -1, P_);
   correct(error);
   return true;
+}
+
+double Filter::correction_nis(int first) const {
+  double nis = 0;
+  for (int c = first; c < first + 3; ++c) {
+    nis += correction_(1, c) > 0 ? square(correction_(0, c)) / correction_(1, c) / 3 : 0;
+  }
+  return nis;
 }
 
 void Filter::transform(int first, int count) {
@@ -168,6 +235,12 @@ void Filter::correct(const double* error) {
     clones_[slot] = clones_[slot].plus(pose);
     carry_lever(column + 3, column, pose.tail<3>());
   }
+  for (int slot = 0; slot < static_cast<int>(landmarks_world_m_.size()); ++slot) {
+    const Eigen::Map<const Vec3> shift(error + landmark_column(slot));
+    landmarks_world_m_[slot] += shift;
+    carry_lever(landmark_column(slot), kAttitude, shift);
+  }
+  calibration_.camera_time_offset_s += error[kCameraTimeOffset];
 }
 
 /// When a correction shifts a vector, its error gains attitude error x shift. This makes the filter

@@ -12,6 +12,7 @@ namespace keel {
 struct FilterShape {
   int clones;
   int max_rows;  ///< In one update. At least kNavDimension.
+  int landmarks = 0;
 };
 
 struct ProcessNoise {
@@ -31,10 +32,12 @@ class Filter {
  public:
   Filter(Arena& arena, FilterShape shape, double gravity_m_s2);
 
-  /// Forgets every clone.
-  void start(const NavState& state, const NavMatrix& covariance);
+  /// Forgets every clone and landmark. A calibration whose sigma is zero stays as it is.
+  void start(const NavState& state, const NavMatrix& covariance,
+             const Calibration& calibration_sigma = {});
 
   const NavState& state() const { return state_; }
+  const Calibration& calibration() const { return calibration_; }
   double gravity_m_s2() const { return gravity_m_s2_; }
   int dimension() const { return dimension_; }
 
@@ -42,6 +45,9 @@ class Filter {
   Mat<Size, Columns> covariance(int row, int column) const {
     return P_.get<Size, Columns>(row, column);
   }
+
+  /// out = covariance * in, within `count` errors from `first` on.
+  void multiply_covariance(int first, int count, const double* in, double* out) const;
 
   void propagate(const MotionIncrement& increment, const ProcessNoise& noise, std::int64_t to_ns);
 
@@ -54,24 +60,43 @@ class Filter {
   // Clones are copies of the pose whose errors stay correlated with the state's. Their owners
   // agree on the slots when the estimator is built.
 
-  static constexpr int clone_column(int slot) { return kNavDimension + 6 * slot; }
+  static constexpr int clone_column(int slot) { return kFirstCloneColumn + 6 * slot; }
   const Pose& clone(int slot) const { return clones_[slot]; }
 
   void clone_pose(int slot) { renew_clone(slot, Mat6::Identity(), Mat6::Zero()); }
+
+  /// The pose when an image stamped now was taken, for an IMU turning at `rate_imu_rad_s`.
+  Pose pose_at_camera_time(const Vec3& rate_imu_rad_s) const;
+  void clone_pose_at_camera_time(int slot, const Vec3& rate_imu_rad_s);
 
   /// Moves a clone to the present pose, carrying its frame rigidly. Its error becomes `share` of
   /// the present pose's, the rest of its own, and `noise`.
   void renew_clone(int slot, const Mat6& share, const Mat6& noise);
 
+  int landmark_column(int slot) const {
+    return clone_column(static_cast<int>(clones_.size())) + 3 * slot;
+  }
+  const Vec3& landmark(int slot) const { return landmarks_world_m_[slot]; }
+
+  /// Its error is the three rows of the last begin_update() times the state's, plus `noise`.
+  void set_landmark(int slot, const Vec3& point_world_m, const Mat3& noise);
+  void clear_landmark(int slot);
+
   /// `count` zeroed rows to fill in before update(). At most FilterShape::max_rows.
   Rows begin_update(int count);
 
-  /// The one Kalman update. Changes nothing and returns false if its result is not sound.
-  [[nodiscard]] bool update();
+  /// The one Kalman update, on the first `count` rows, whose noise has the variance `inflation`
+  /// >= 1. The rows after them must still be zero. Changes nothing and returns false if its result
+  /// is not sound.
+  [[nodiscard]] bool update(int count, double inflation = 1);
+
+  /// The last update's correction of three errors, squared, over what its covariance expected.
+  double correction_nis(int first) const;
 
  private:
   /// Replaces `count` errors from `first` on by the rows in jacobian_, applied to all errors.
   void transform(int first, int count);
+  void remove_gauge(int column, const Vec3& swing, int shift_column);
   void add_noise(int first, int count, const double* covariance);
   void correct(const double* error);
   void carry_lever(int column, int attitude_column, const Vec3& shift);
@@ -79,11 +104,13 @@ class Filter {
   int dimension_;
   double gravity_m_s2_;
   NavState state_;
+  Calibration calibration_;
   Span<Pose> clones_;
+  Span<Vec3> landmarks_world_m_;
   Dense P_;
 
   // Scratch of one update or transform.
-  int rows_ = 0;
+
   Dense jacobian_;
   Span<double> residual_;
   Dense augmented_;   ///< [H P H' + I | H P | residual]

@@ -15,12 +15,20 @@ constexpr int kGyroBias = 9;
 constexpr int kAccelBias = 12;
 constexpr int kNavDimension = 15;
 
+/// Calibration follows, then the clones, then the landmarks.
+constexpr int kCameraTimeOffset = 15;
+constexpr int kFirstCloneColumn = 16;
+
 using NavMatrix = Mat<kNavDimension>;
 using NavVector = Vec<kNavDimension>;
 
 struct ImuBias {
   Vec3 gyro_rad_s = Vec3::Zero();
   Vec3 accel_m_s2 = Vec3::Zero();
+};
+
+struct Calibration {
+  double camera_time_offset_s = 0;  ///< Images were taken this long after their stamps.
 };
 
 struct NavState {

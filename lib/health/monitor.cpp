@@ -40,7 +40,8 @@ void Monitor::observe(int aid, std::int64_t time_ns, const SensorRecord& record,
   health.last_reading_ns = time_ns;
   if (record.outcome == Outcome::kFused) {
     health.last_fused_ns = time_ns;
-    if (!settling) {
+    // The right camera shares the left one's update.
+    if (!settling && aid != kRightCamera) {
       imu_noise_scale_ = {follow_innovations(imu_noise_scale_.gyro, record.rotation_nis),
                           follow_innovations(imu_noise_scale_.accel, record.translation_nis)};
     }
@@ -51,7 +52,7 @@ void Monitor::advance(std::int64_t time_ns, const ImuTrouble& imu) {
   now_ns_ = time_ns;
   imu_ = imu;
   keel_mode supported = KEEL_MODE_INERTIAL;
-  for (int aid = 0; aid < aids_; ++aid) {
+  for (int aid = 0; aid < kMaxAids; ++aid) {
     if (condition(aid) == KEEL_CONDITION_OK) {
       supported = KEEL_MODE_FULL;
     } else if (condition(aid) == KEEL_CONDITION_WEAK) {
@@ -98,7 +99,7 @@ keel_trust Monitor::trust(double error_bound_m) const {
     return KEEL_TRUST_LOST;
   }
   bool sound = mode_ == KEEL_MODE_FULL && imu_condition() == KEEL_CONDITION_OK;
-  for (int aid = 0; aid < aids_; ++aid) {
+  for (int aid = 0; aid < kMaxAids; ++aid) {
     sound = sound && condition(aid) != KEEL_CONDITION_DISAGREES;
   }
   return sound ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED;

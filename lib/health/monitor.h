@@ -7,11 +7,9 @@
 
 #include "base/time.h"
 #include "filter/sensor.h"
+#include "health/aids.h"
 
 namespace keel {
-
-/// Aiding sensors are numbered in one sequence, LiDARs first.
-constexpr int kMaxAids = KEEL_MAX_LIDARS;
 
 struct AidHealth {
   SensorRecord record;
@@ -33,10 +31,9 @@ struct ImuTrouble {
 /// Turns the sensors' records into their next policies, the mode and the trust.
 class Monitor {
  public:
-  Monitor(int aids, bool robust, double lost_bound_m)
-      : aids_(aids), robust_(robust), lost_bound_m_(lost_bound_m) {}
+  Monitor(bool robust, double lost_bound_m) : robust_(robust), lost_bound_m_(lost_bound_m) {}
 
-  void restart() { *this = Monitor(aids_, robust_, lost_bound_m_); }
+  void restart() { *this = Monitor(robust_, lost_bound_m_); }
 
   SensorPolicy policy(int aid, bool settling) const;
   const NoiseScale& imu_noise_scale() const { return imu_noise_scale_; }
@@ -53,7 +50,6 @@ class Monitor {
   keel_trust trust(double error_bound_m) const;
 
  private:
-  int aids_;
   bool robust_;
   double lost_bound_m_;
   std::array<AidHealth, kMaxAids> health_{};

@@ -39,6 +39,15 @@ void store(const Vector& vector, T* to) {
   std::memcpy(static_cast<void*>(to), &vector, sizeof vector);
 }
 
+/// Loads one byte into each lane.
+inline Floats widen(const std::uint8_t* bytes) {
+  Ints wide;
+  for (std::size_t lane = 0; lane < kFloatLanes; ++lane) {
+    wide[lane] = bytes[lane];
+  }
+  return __builtin_convertvector(wide, Floats);
+}
+
 inline Floats lane_sqrt(Floats x) {
   for (std::size_t lane = 0; lane < kFloatLanes; ++lane) {
     x[lane] = __builtin_sqrtf(x[lane]);

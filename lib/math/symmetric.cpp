@@ -43,6 +43,36 @@ bool jacobi_rotate(int i, int j, Mat<N>& a, Mat<N>& vectors) {
   return true;
 }
 
+/// In the lower triangle, with the diagonal inverted. Written out, because Eigen's LLT links its
+/// blocked, allocating path even at this size.
+Mat6 cholesky_factor(Mat6 L) {
+  for (int i = 0; i < 6; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      for (int k = 0; k < j; ++k) {
+        L(i, j) -= L(i, k) * L(j, k);
+      }
+      L(i, j) = j < i ? L(i, j) * L(j, j) : 1 / std::sqrt(L(i, i));
+    }
+  }
+  return L;
+}
+
+Vec6 substitute(const Mat6& L, Vec6 x) {
+  for (int i = 0; i < 6; ++i) {
+    for (int k = 0; k < i; ++k) {
+      x(i) -= L(i, k) * x(k);
+    }
+    x(i) *= L(i, i);
+  }
+  for (int i = 5; i >= 0; --i) {
+    for (int k = i + 1; k < 6; ++k) {
+      x(i) -= L(k, i) * x(k);
+    }
+    x(i) *= L(i, i);
+  }
+  return x;
+}
+
 }  // namespace
 
 template <int N>
@@ -109,29 +139,15 @@ ThinAxis thin_axis_of(const Mat3& covariance) {
   return {axis.normalized(), std::max(least, 0.0), middle};
 }
 
-Vec6 solve_definite(const Mat6& A, const Vec6& b) {
-  // Written out, because Eigen's LLT links its blocked, allocating path even at this size.
-  Mat6 L = A;
-  Vec6 x = b;
+Vec6 solve_definite(const Mat6& A, const Vec6& b) { return substitute(cholesky_factor(A), b); }
+
+Mat6 inverse_of_definite(const Mat6& A) {
+  const Mat6 L = cholesky_factor(A);
+  Mat6 inverse;
   for (int i = 0; i < 6; ++i) {
-    for (int j = 0; j <= i; ++j) {
-      for (int k = 0; k < j; ++k) {
-        L(i, j) -= L(i, k) * L(j, k);
-      }
-      L(i, j) = j < i ? L(i, j) / L(j, j) : std::sqrt(L(i, i));
-    }
-    for (int k = 0; k < i; ++k) {
-      x(i) -= L(i, k) * x(k);
-    }
-    x(i) /= L(i, i);
+    inverse.col(i) = substitute(L, Vec6::Unit(i));
   }
-  for (int i = 5; i >= 0; --i) {
-    for (int k = i + 1; k < 6; ++k) {
-      x(i) -= L(k, i) * x(k);
-    }
-    x(i) /= L(i, i);
-  }
-  return x;
+  return inverse;
 }
 
 }  // namespace keel

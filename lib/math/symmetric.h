@@ -29,5 +29,6 @@ ThinAxis thin_axis_of(const Mat3& covariance);
 
 /// Solves A x = b for a positive definite A.
 Vec6 solve_definite(const Mat6& A, const Vec6& b);
+Mat6 inverse_of_definite(const Mat6& A);
 
 }  // namespace keel

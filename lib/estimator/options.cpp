@@ -1,0 +1,59 @@
+#include "estimator/options.h"
+
+#include <algorithm>
+
+#include "estimator/convert.h"
+
+namespace keel {
+
+FilterShape filter_shape(const keel_config& config) {
+  VisualOptions visual = visual_options(config);
+  if (config.camera_count == 0) {
+    visual.clones = visual.landmarks = 0;
+  }
+  return {visual.first_clone_slot + visual.clones,
+          std::max({kNavDimension, 6 * visual.clones, 3 * visual.landmarks}), visual.landmarks};
+}
+
+Calibration calibration_sigma(const keel_config& config) {
+  return {config.camera_count > 0 ? config.tuning.camera_time_sigma_s : 0};
+}
+
+LidarOptions lidar_options(const keel_config& config) {
+  const keel_tuning& tuning = config.tuning;
+  return {config.capacity.scan_points,
+          config.capacity.voxels,
+          tuning.voxel_m,
+          static_cast<int>(tuning.max_iterations),
+          tuning.attenuate_weak_directions != 0,
+          tuning.ndt != 0,
+          0};
+}
+
+CameraRig camera_rig(const keel_config& config) {
+  CameraRig rig;
+  for (std::uint32_t camera = 0; camera < config.camera_count; ++camera) {
+    rig[camera] = to_camera(config.camera[camera]);
+  }
+  return rig;
+}
+
+TrackerOptions tracker_options(const keel_config& config) {
+  const keel_tuning& tuning = config.tuning;
+  return {static_cast<int>(config.capacity.features),
+          tuning.pixel_sigma_px,
+          tuning.tracking_risk != 0,
+          tuning.directional_covariance != 0,
+          tuning.feature_management != 0,
+          tuning.gradient_residual != 0};
+}
+
+VisualOptions visual_options(const keel_config& config) {
+  const keel_capacities& capacity = config.capacity;
+  return {static_cast<int>(capacity.features),     config.lidar_count > 0 ? 1 : 0,
+          static_cast<int>(capacity.clones),       static_cast<int>(capacity.landmarks),
+          static_cast<int>(capacity.feature_rows), config.tuning.batch_inflation != 0,
+          config.tuning.full_covariance != 0};
+}
+
+}  // namespace keel

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/select.h"
+#include "vision/landmarks.h"
+
+namespace keel {
+
+struct VisualOptions {
+  int features;
+  int first_clone_slot;
+  int clones;
+  int landmarks;
+  int row_budget;  ///< For the tracks of one frame. The rest wait, or go unused.
+  bool inflation;
+  bool full_covariance;
+};
+
+/// The multi-state constraint filter: fuses tracked features, whatever produced them.
+class VisualUpdate {
+ public:
+  VisualUpdate(Arena& arena, const CameraRig& rig, const VisualOptions& options);
+
+  /// Follows Filter::start().
+  void clear();
+
+  /// The filter stands at the frame's stamp, turning at `rate_imu_rad_s`.
+  SensorRecord fuse(Span<const Feature> features, const Vec3& rate_imu_rad_s,
+                    const SensorPolicy& policy, Filter& filter);
+
+  /// By track: those that contradicted the last frame's estimate, and should be ended.
+  Span<const bool> rejected() const { return rejected_; }
+
+ private:
+  void rank_tracks(Span<const Feature> features, bool keep, bool hurry);
+  bool update_from_tracks(Span<const Feature> features, bool keep, const SensorPolicy& policy,
+                          Filter& filter);
+
+  VisualOptions options_;
+  Window window_;
+  Landmarks landmarks_;
+  Batch batch_;
+  Span<FeatureBlock> block_;  ///< One, kept off the stack.
+  BoundedVector<Ranked> ranked_;
+  Span<bool> rejected_;
+  Dense information_;  ///< On the window's clones, with its vector as one more column.
+  Dense point_rows_;
+  std::int64_t kept_ns_ = 0;
+};
+
+}  // namespace keel

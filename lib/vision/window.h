@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/bounded_vector.h"
+#include "vision/feature_block.h"
+
+namespace keel {
+
+/// The sliding window: clones of recent frames, and what each track saw from them. One clone always
+/// stands for the present frame, and is reused unless that frame is kept.
+class Window {
+ public:
+  Window(Arena& arena, const CameraRig& rig, int first_slot, int clones, int tracks);
+
+  void clear();
+
+  int clones() const { return clones_; }
+  int first_column() const { return Filter::clone_column(first_slot_); }
+  int present() const { return present_; }
+  int present_slot() const { return first_slot_ + present_; }
+
+  /// Notes the present frame's sightings of one track.
+  void record(int track, const Feature& feature);
+
+  /// Reads the clones' poses. Needed after each update.
+  void refresh(const Filter& filter);
+
+  /// Moves the present frame, for relinearising, until the next refresh().
+  void place_present(const Pose& T_world_imu) { place(present_, T_world_imu); }
+
+  int frames_of(int track) const { return __builtin_popcount(seen_from_[track]); }
+
+  /// Whether keeping the present frame would push out one that saw this track.
+  bool expires(int track) const { return (seen_from_[track] & bit(following(present_))) != 0; }
+
+  /// Oldest first. Valid until the next call.
+  Span<const PosedSighting> sightings_of(int track);
+
+  /// Marks a track's sightings as used.
+  void forget(int track) { seen_from_[track] = 0; }
+
+  /// Ends the frame.
+  void advance(bool keep);
+
+ private:
+  struct CameraPose {
+    Mat3 R_camera_world;
+    Vec3 camera_world_m;
+    Vec3 imu_world_m;
+  };
+
+  void place(int clone, const Pose& T_world_imu);
+  static std::uint32_t bit(int clone) { return 1U << static_cast<unsigned>(clone); }
+  int following(int clone) const { return clone + 1 == clones_ ? 0 : clone + 1; }
+
+  std::array<Pose, kMaxCameras> T_imu_camera_;
+  int first_slot_;
+  int clones_;
+  int present_ = 0;
+  Span<std::array<CameraPose, kMaxCameras>> poses_;
+  Span<std::uint32_t> seen_from_;  ///< For each track, a bit for each clone.
+  Span<Feature> features_;         ///< By track, then by clone.
+  BoundedVector<PosedSighting> sightings_;
+};
+
+}  // namespace keel
