@@ -21,10 +21,14 @@ namespace keel::cli {
 namespace {
 
 void add_input_options(CLI::App& command, InputOptions& input) {
-  command.add_option("INPUT", input.path, "A .keel log, a ROS 1 bag or a KITTI raw drive")
+  command
+      .add_option("INPUT", input.path,
+                  "A .keel log, a ROS 1 bag, a EuRoC folder or a KITTI raw drive")
       ->required();
   command.add_option("--rig", input.rig, "The rig.yaml that describes a bag's sensors");
-  command.add_option("--use", input.use, "Sensors to fuse, such as imu,lidar (default: all)");
+  command.add_option(
+      "--use", input.use,
+      "Sensors to fuse, of imu, lidar, camera and cam0, such as imu,camera (default: all)");
   command.add_option("--from", input.from_s, "Start, in seconds from the IMU's first stamp");
   command.add_option("--to", input.to_s, "End, in seconds from the IMU's first stamp");
   command.add_option("--set", input.settings, "Change a setting; `keel settings` lists them")
@@ -86,7 +90,9 @@ void add_check(CLI::App& app, int& status) {
 void add_info(CLI::App& app) {
   const auto input = std::make_shared<std::filesystem::path>();
   CLI::App& command = *app.add_subcommand("info", "Describe what a recording holds");
-  command.add_option("INPUT", *input, "A .keel log, a ROS 1 bag or a KITTI raw drive")->required();
+  command
+      .add_option("INPUT", *input, "A .keel log, a ROS 1 bag, a EuRoC folder or a KITTI raw drive")
+      ->required();
   command.footer("Example:\n  keel info log.bag");
   command.callback([input] { info_command(*input, std::cout); });
 }

@@ -15,6 +15,8 @@ nlohmann-json3-dev nlohmann/json.hpp
 libyaml-cpp-dev yaml-cpp/yaml.h
 liblz4-dev lz4frame.h
 libbz2-dev bzlib.h
+libpng-dev png.h
+libjpeg-dev jpeglib.h
 libgtest-dev gtest/gtest.h
 libgmock-dev gmock/gmock.h'
 

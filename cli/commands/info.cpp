@@ -18,6 +18,8 @@ namespace {
 struct LogContents {
   StreamExtent imu;
   std::map<std::uint32_t, StreamExtent> lidars;
+  std::map<std::uint32_t, StreamExtent> cameras;
+  std::uint64_t masks = 0;
   std::uint64_t points = 0;
   std::uint64_t resets = 0;
   std::uint64_t checkpoints = 0;
@@ -31,6 +33,10 @@ struct LogContents {
       if (record.as.scan.more_slices == 0) {
         lidars[std::min(record.as.scan.sensor, KEEL_MAX_LIDARS)].add(record.as.scan.time_ns);
       }
+    } else if (record.kind == KEEL_RECORD_IMAGE) {
+      cameras[std::min(record.as.image.sensor, KEEL_MAX_CAMERAS)].add(record.as.image.time_ns);
+    } else if (record.kind == KEEL_RECORD_MASK) {
+      ++masks;
     } else if (record.kind == KEEL_RECORD_RESET) {
       ++resets;
     } else if (record.kind == KEEL_RECORD_CHECKPOINT) {
@@ -70,8 +76,12 @@ void describe_keel_log(const std::filesystem::path& file, std::ostream& out) {
     out << (sensor < KEEL_MAX_LIDARS ? fmt::format("lidar{}", sensor) : "other lidars") << ": "
         << scans.text() << '\n';
   }
-  out << fmt::format("points: {}\nresets: {}\ndigests: {}", contents.points, contents.resets,
-                     contents.checkpoints);
+  for (const auto& [sensor, images] : contents.cameras) {
+    out << (sensor < KEEL_MAX_CAMERAS ? fmt::format("camera{}", sensor) : "other cameras") << ": "
+        << images.text() << '\n';
+  }
+  out << fmt::format("masks: {}\npoints: {}\nresets: {}\ndigests: {}", contents.masks,
+                     contents.points, contents.resets, contents.checkpoints);
   if (contents.checkpoints > 0) {
     out << fmt::format(", the last {:016x} at {} s", contents.last_checkpoint.digest,
                        seconds_text(contents.last_checkpoint.time_ns));

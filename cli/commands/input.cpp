@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "commands/settings.h"
 #include "formats/input_error.h"
@@ -51,10 +53,13 @@ Input::Input(const InputOptions& options) : options_(options) {
   } else {
     source_ = open_source(options.path, {options.rig, use});
     config_ = source_->config();
+    masks_ = source_->masks();
   }
   recorded_lidars_ = config_.lidar_count;
-  if (!use.lidar() && config_.lidar_count > 0U) {
-    config_.lidar_count = 0U;
+  recorded_cameras_ = config_.camera_count;
+  config_.lidar_count = use.lidar() ? recorded_lidars_ : 0U;
+  config_.camera_count = std::min(recorded_cameras_, use.cameras());
+  if (config_.lidar_count < recorded_lidars_ || config_.camera_count < recorded_cameras_) {
     why_checkpoints_lapse_ = "--use leaves a sensor out";
   }
   for (const std::string& assignment : options.settings) {
@@ -80,9 +85,8 @@ void Input::open_log(const SensorSet& use) {
     throw InputError(
         fmt::format("{}: was recorded in a saved map, which this version cannot load", name()));
   }
-  if (use.named() && use.lidar() && config_.lidar_count == 0U) {
-    throw InputError(fmt::format("{}: --use names lidar, but the log has none", name()));
-  }
+  use.require_present(config_.lidar_count > 0U, config_.camera_count > 0U, name(),
+                      "the log has none");
   if (std::string_view(log_->header().version) != keel_version()) {
     why_checkpoints_lapse_ = fmt::format("it is of version {}", log_->header().version);
   } else if (!options_.settings.empty() || options_.from_s || options_.to_s) {
@@ -113,6 +117,11 @@ std::optional<keel_record> Input::read() {
   if (log_) {
     return log_->next();
   }
+  if (!masks_.empty()) {
+    reading_ = std::move(masks_.back());
+    masks_.pop_back();
+    return keel_record{KEEL_RECORD_MASK, as_record(*reading_).as};
+  }
   reading_ = source_->next();
   return reading_ ? std::optional(as_record(*reading_)) : std::nullopt;
 }
@@ -128,6 +137,15 @@ bool Input::admit(const keel_record& record) {
         return scan.sensor >= recorded_lidars_;
       }
       return in_window(scan.time_ns, config_.lidar[scan.sensor].time_offset_s);
+    }
+    case KEEL_RECORD_IMAGE:
+    case KEEL_RECORD_MASK: {
+      const keel_image& image = record.as.image;
+      if (image.sensor >= config_.camera_count) {
+        return image.sensor >= recorded_cameras_;
+      }
+      return record.kind == KEEL_RECORD_MASK ||
+             in_window(image.time_ns, config_.camera[image.sensor].time_offset_s);
     }
     case KEEL_RECORD_CHECKPOINT:
       checkpoint_dropped_ = !why_checkpoints_lapse_.empty();

@@ -52,9 +52,11 @@ class Input {
   InputOptions options_;
   std::optional<KeelLogReader> log_;
   std::unique_ptr<Source> source_;
+  std::vector<Image> masks_;  ///< Still to be given.
   std::optional<Reading> reading_;
   keel_config config_{};
   std::uint32_t recorded_lidars_ = 0;
+  std::uint32_t recorded_cameras_ = 0;
   std::string why_checkpoints_lapse_;  ///< Empty while they hold.
   bool checkpoint_dropped_ = false;
   std::optional<std::int64_t> first_imu_ns_;

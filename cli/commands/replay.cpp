@@ -14,6 +14,7 @@ namespace keel::cli {
 namespace {
 
 std::string lidar_name(std::uint32_t index) { return fmt::format("lidar{}", index); }
+std::string camera_name(std::uint32_t index) { return fmt::format("camera{}", index); }
 
 }  // namespace
 
@@ -42,6 +43,9 @@ Replay::Replay(const InputOptions& options) : input_(options) {
   row_.sensors.push_back({"imu", KEEL_SENSOR_IMU, 0U, {}});
   for (std::uint32_t index = 0; index < config.lidar_count; ++index) {
     row_.sensors.push_back({lidar_name(index), KEEL_SENSOR_LIDAR, index, {}});
+  }
+  for (std::uint32_t index = 0; index < config.camera_count; ++index) {
+    row_.sensors.push_back({camera_name(index), KEEL_SENSOR_CAMERA, index, {}});
   }
 }
 
@@ -80,6 +84,8 @@ bool Replay::step() {
     if (!queued_ms.empty()) {
       queued_ms.pop_front();
     }
+  } else if (result.kind == KEEL_SENSOR_CAMERA) {
+    totals_.camera_ms.add(last_call_ms_ + std::exchange(image_pushes_ms_, 0.0));
   }
   state_ready_ = result.new_state != 0U;
   return true;
@@ -108,6 +114,10 @@ void Replay::apply(const keel_record& record) {
       break;
     case KEEL_RECORD_SCAN:
       note_scan(record.as.scan, status);
+      break;
+    case KEEL_RECORD_IMAGE:
+    case KEEL_RECORD_MASK:
+      note_image(record, status);
       break;
     case KEEL_RECORD_CHECKPOINT:
       note_checkpoint(record.as.checkpoint, status);
@@ -152,6 +162,17 @@ void Replay::note_scan(const keel_scan& scan, keel_status status) {
   }
   if (times.queued_ms.size() > input_.config().capacity.scans) {
     times.queued_ms.pop_front();  // The library dropped that scan without a step.
+  }
+}
+
+void Replay::note_image(const keel_record& record, keel_status status) {
+  const std::uint32_t sensor = record.as.image.sensor;
+  const bool is_mask = record.kind == KEEL_RECORD_MASK;
+  if (status != KEEL_OK) {
+    const std::string name = sensor < KEEL_MAX_CAMERAS ? camera_name(sensor) : "camera";
+    ++totals_.rejections[is_mask ? name + " mask" : name][status];
+  } else if (!is_mask) {
+    image_pushes_ms_ += last_call_ms_;
   }
 }
 

@@ -42,6 +42,7 @@ class Replay {
   void apply(const keel_record& record);
   void note_imu(const keel_imu& reading, keel_status status);
   void note_scan(const keel_scan& scan, keel_status status);
+  void note_image(const keel_record& record, keel_status status);
   void note_checkpoint(const keel_checkpoint& checkpoint, keel_status status);
   void read_health();
   void finish();
@@ -59,6 +60,7 @@ class Replay {
   std::optional<std::int64_t> last_imu_ns_;
   std::string clock_jump_;  ///< Describes a jump that no reset has followed yet.
   std::array<PushTimes, KEEL_MAX_LIDARS> push_times_;
+  double image_pushes_ms_ = 0.0;  ///< Since the last frame was fused.
   StateRow row_;
   RunTotals totals_;
 };

@@ -16,6 +16,10 @@ keel_record as_record(const Reading& reading) {
     const keel_point* points = scan->points.empty() ? &kNoPoint : scan->points.data();
     record.kind = KEEL_RECORD_SCAN;
     record.as.scan = {scan->time_ns, scan->sensor, 0U, points, scan->points.size()};
+  } else if (const auto* image = std::get_if<Image>(&reading)) {
+    record.kind = KEEL_RECORD_IMAGE;
+    record.as.image = {image->time_ns, image->sensor, image->width,
+                       image->height,  image->width,  image->pixels.data()};
   } else {
     record.kind = KEEL_RECORD_IMU;
     record.as.imu = std::get<keel_imu>(reading);
@@ -34,6 +38,10 @@ KeelLogWriter::KeelLogWriter(const std::filesystem::path& path, const keel_confi
 void KeelLogWriter::write(const keel_record& record) {
   if (record.kind == KEEL_RECORD_SCAN) {
     buffer_.resize(std::max(buffer_.size(), KEEL_LOG_MAX_RECORD_BYTES(record.as.scan.point_count)));
+  } else if (record.kind == KEEL_RECORD_IMAGE || record.kind == KEEL_RECORD_MASK) {
+    const std::uint32_t width = std::min(record.as.image.width, KEEL_MAX_IMAGE_SIDE);
+    const std::uint32_t height = std::min(record.as.image.height, KEEL_MAX_IMAGE_SIDE);
+    buffer_.resize(std::max(buffer_.size(), KEEL_LOG_MAX_IMAGE_BYTES(width, height)));
   }
   std::size_t bytes = 0;
   const keel_status status = keel_log_write_record(&record, buffer_.data(), buffer_.size(), &bytes);

@@ -153,7 +153,7 @@ class KittiSource final : public Source {
     if (rate_hz > 0.0) {
       calibrate(config_, "imu.update_rate_hz", {rate_hz}, drive.string() + ": the OXTS rate in Hz");
     }
-    size_queues(config_, rate_hz, velodyne_.extent().rate_hz(), drive.string());
+    size_queues(config_, {rate_hz, velodyne_.extent().rate_hz(), 0.0}, drive.string());
   }
 
   [[nodiscard]] keel_config config() const override { return config_; }

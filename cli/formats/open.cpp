@@ -5,6 +5,7 @@
 #include <fstream>
 #include <ostream>
 
+#include "formats/euroc.h"
 #include "formats/input_error.h"
 #include "formats/kitti.h"
 #include "formats/reorder.h"
@@ -41,7 +42,8 @@ std::unique_ptr<Container> open_container(const std::filesystem::path& file) {
                                    file.string(), format));
     }
   }
-  throw InputError(file.string() + ": not a .keel log, a ROS 1 bag or a KITTI raw drive");
+  throw InputError(file.string() +
+                   ": not a .keel log, a ROS 1 bag, a EuRoC folder or a KITTI raw drive");
 }
 
 bool is_input_folder(const std::filesystem::path& input) {
@@ -54,13 +56,14 @@ bool is_input_folder(const std::filesystem::path& input) {
 std::unique_ptr<Source> open_source(const std::filesystem::path& input,
                                     const SourceOptions& options) {
   if (is_input_folder(input)) {
-    std::unique_ptr<Source> drive = open_kitti(input, options.use);
+    std::unique_ptr<Source> folder =
+        is_euroc_folder(input) ? open_euroc(input, options.use) : open_kitti(input, options.use);
     if (options.rig) {
       throw InputError(input.string() +
-                       ": a KITTI drive has its own calibration; leave out --rig, and change "
+                       ": a data set's folder has its own calibration; leave out --rig, and change "
                        "settings with --set");
     }
-    return reordered(std::move(drive));
+    return reordered(std::move(folder));
   }
   std::unique_ptr<Container> container = open_container(input);
   if (!options.rig) {
@@ -73,7 +76,7 @@ std::unique_ptr<Source> open_source(const std::filesystem::path& input,
 
 void describe_foreign_input(const std::filesystem::path& input, std::ostream& out) {
   if (is_input_folder(input)) {
-    describe_kitti(input, out);
+    (is_euroc_folder(input) ? describe_euroc : describe_kitti)(input, out);
     return;
   }
   const std::unique_ptr<Container> container = open_container(input);

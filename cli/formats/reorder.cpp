@@ -35,9 +35,12 @@ bool fills_window(const HeldStream& stream) {
 class ReorderedSource final : public Source {
  public:
   explicit ReorderedSource(std::unique_ptr<Source> source)
-      : source_(std::move(source)), config_(source_->config()), streams_(1 + config_.lidar_count) {}
+      : source_(std::move(source)),
+        config_(source_->config()),
+        streams_(1 + config_.lidar_count + config_.camera_count) {}
 
   [[nodiscard]] keel_config config() const override { return config_; }
+  [[nodiscard]] std::vector<Image> masks() const override { return source_->masks(); }
   [[nodiscard]] std::vector<std::string> notes() const override { return source_->notes(); }
 
   std::optional<Reading> next() override {
@@ -78,6 +81,11 @@ class ReorderedSource final : public Source {
       bytes += scan->points.size() * sizeof(keel_point);
       complete_ns = static_cast<double>(scan->time_ns) +
                     1e9 * (config_.lidar[scan->sensor].time_offset_s + last_point_time_s(*scan));
+    } else if (const Image* image = std::get_if<Image>(&reading)) {
+      stream = 1 + config_.lidar_count + image->sensor;
+      bytes += image->pixels.size();
+      complete_ns =
+          static_cast<double>(image->time_ns) + 1e9 * config_.camera[image->sensor].time_offset_s;
     } else {
       complete_ns = static_cast<double>(std::get<keel_imu>(reading).time_ns);
     }
@@ -87,7 +95,7 @@ class ReorderedSource final : public Source {
 
   std::unique_ptr<Source> source_;
   keel_config config_;
-  std::vector<HeldStream> streams_;  // The IMU, then each LiDAR.
+  std::vector<HeldStream> streams_;  // The IMU, each LiDAR, then each camera.
   std::size_t held_bytes_ = 0;
   bool ended_ = false;
 };

@@ -1,6 +1,10 @@
 // Which of a recording's sensors a run uses.
 #pragma once
 
+#include <keel/keel.h>
+
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace keel::cli {
@@ -15,11 +19,19 @@ class SensorSet {
   /// Whether to use the input's LiDARs, if it has any.
   [[nodiscard]] bool lidar() const { return lidar_; }
 
+  /// How many of the input's cameras to use, at most.
+  [[nodiscard]] std::uint32_t cameras() const { return cameras_; }
+
+  /// Throws InputError if the user named a sensor that `input` lacks. `lack` ends the sentence.
+  void require_present(bool has_lidar, bool has_camera, const std::string& input,
+                       const std::string& lack) const;
+
   /// Whether the user named the sensors, so that an input which lacks one is an error.
   [[nodiscard]] bool named() const { return named_; }
 
  private:
   bool lidar_ = true;
+  std::uint32_t cameras_ = KEEL_MAX_CAMERAS;
   bool named_ = false;
 };
 

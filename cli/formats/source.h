@@ -18,7 +18,16 @@ struct Scan {
   std::vector<keel_point> points;
 };
 
-using Reading = std::variant<keel_imu, Scan>;
+/// An image that owns its pixels, with no gaps between rows. Fields are as in keel_image.
+struct Image {
+  std::int64_t time_ns = 0;
+  std::uint32_t sensor = 0;
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+  std::vector<std::uint8_t> pixels;
+};
+
+using Reading = std::variant<keel_imu, Scan, Image>;
 
 class Source {
  public:
@@ -31,6 +40,9 @@ class Source {
 
   /// The library's defaults, with this recording's sensors described through keel_config_set().
   [[nodiscard]] virtual keel_config config() const = 0;
+
+  /// For keel_set_mask(), ahead of the first reading.
+  [[nodiscard]] virtual std::vector<Image> masks() const { return {}; }
 
   /// The next reading in SI units, or nothing at the end. Throws InputError.
   virtual std::optional<Reading> next() = 0;

@@ -32,17 +32,23 @@ std::string StreamExtent::text() const {
   return fmt::format("{} at {:.1f} Hz, {}", count, rate_hz(), range_text());
 }
 
-void size_queues(keel_config& config, double imu_rate_hz, double scan_rate_hz,
-                 const std::string& input) {
+double frames_needed(const keel_config& config, double camera_hz) {
+  constexpr double kFrameMargin_s = 0.15;  // As keel_capacities.frames asks.
+  return std::round(camera_hz * (config.tuning.max_latency_s + kFrameMargin_s));
+}
+
+void size_queues(keel_config& config, const StreamRates& rates, const std::string& input) {
   const auto grow = [&](const std::string& setting, std::uint32_t capacity, double needed) {
     if (needed > capacity) {
       calibrate(config, setting, {needed}, fmt::format("{}: for its rates, {}", input, setting));
     }
   };
-  grow("capacity.imu_readings", config.capacity.imu_readings, std::ceil(imu_rate_hz * kImuQueue_s));
+  grow("capacity.imu_readings", config.capacity.imu_readings,
+       std::ceil(rates.imu_hz * kImuQueue_s));
   // Scans wait for a silent sensor while one more comes in.
   grow("capacity.scans", config.capacity.scans,
-       std::round(scan_rate_hz * config.tuning.max_latency_s) + 1.0);
+       std::round(rates.scan_hz * config.tuning.max_latency_s) + 1.0);
+  grow("capacity.frames", config.capacity.frames, frames_needed(config, rates.camera_hz));
 }
 
 }  // namespace keel::cli

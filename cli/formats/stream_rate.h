@@ -25,9 +25,18 @@ struct StreamExtent {
   [[nodiscard]] std::string text() const;
 };
 
+/// Of the fastest sensor of each kind, or zero.
+struct StreamRates {
+  double imu_hz = 0.0;
+  double scan_hz = 0.0;
+  double camera_hz = 0.0;
+};
+
+/// The capacity.frames that cameras of this rate need.
+double frames_needed(const keel_config& config, double camera_hz);
+
 /// Grows the library's queues, where the defaults are too small for these rates. `input` names the
 /// recording if a rate is beyond the library's limits.
-void size_queues(keel_config& config, double imu_rate_hz, double scan_rate_hz,
-                 const std::string& input);
+void size_queues(keel_config& config, const StreamRates& rates, const std::string& input);
 
 }  // namespace keel::cli

@@ -111,6 +111,11 @@ std::string report_html(const RunTotals& totals, const Timeline& timeline) {
       "Position error bound (99.9%)",
       time_plot(timeline, PlotScale::kFromZero, "bound (m)", &TimelineSpan::error_bound_m));
   html += innovation_sections(timeline);
+  if (has_camera(timeline.sensors())) {
+    html += html_section("Estimated time offset of the cameras",
+                         time_plot(timeline, PlotScale::kLinear, "offset (ms)",
+                                   &TimelineSpan::camera_time_offset_ms));
+  }
   html += html_section(
       "Time in the library for each pose",
       time_plot(timeline, PlotScale::kFromZero, "time (ms)", &TimelineSpan::compute_ms));

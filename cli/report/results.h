@@ -3,6 +3,7 @@
 
 #include <keel/keel.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -18,6 +19,11 @@ struct SensorHealth {
   std::uint32_t index = 0;
   keel_health health{};
 };
+
+inline bool has_camera(const std::vector<SensorHealth>& sensors) {
+  return std::any_of(sensors.begin(), sensors.end(),
+                     [](const SensorHealth& sensor) { return sensor.kind == KEEL_SENSOR_CAMERA; });
+}
 
 struct StateRow {
   keel_state state{};

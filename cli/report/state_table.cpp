@@ -75,6 +75,9 @@ std::vector<StateField> state_fields(const StateRow& row) {
   add_field(fields, "heading_bound_rad", state.heading_bound_rad);
   add_field(fields, "velocity_bound_m_s", state.velocity_bound_m_s);
   add_field(fields, "jumps", state.jumps);
+  if (has_camera(row.sensors)) {
+    add_field(fields, "camera_time_offset_s", state.camera_time_offset_s);
+  }
   for (const SensorHealth& sensor : row.sensors) {
     add_health(fields, sensor);
   }

@@ -62,6 +62,7 @@ std::string summary_json(const RunTotals& totals) {
                        {{"points_thinned", counters.points_thinned},
                         {"voxels_evicted", counters.voxels_evicted},
                         {"ndt_scans", counters.ndt_scans},
+                        {"images_unpaired", counters.images_unpaired},
                         {"numerical_faults", counters.numerical_faults},
                         {"resets", counters.resets}}},
                       {"rejections", rejections_json(totals)},
@@ -86,10 +87,12 @@ std::vector<std::string> summary_lines(const RunTotals& totals) {
                   fmt::join(trust, ", ")),
       fmt::format("{:.3f} s in the library, in an arena of {:.1f} MiB", totals.compute_s,
                   static_cast<double>(totals.arena_bytes) / kMebibyte)};
-  const Durations& lidar = totals.lidar_ms;
-  if (lidar.count() > 0) {
-    lines.push_back(fmt::format("{} scans: {:.2f} ms mean, {:.2f} ms p99, {:.2f} ms max",
-                                lidar.count(), lidar.mean(), lidar.p99(), lidar.max()));
+  for (const auto& [name, times] :
+       {std::pair("scans", &totals.lidar_ms), {"frames", &totals.camera_ms}}) {
+    if (times->count() > 0) {
+      lines.push_back(fmt::format("{} {}: {:.2f} ms mean, {:.2f} ms p99, {:.2f} ms max",
+                                  times->count(), name, times->mean(), times->p99(), times->max()));
+    }
   }
   if (totals.checkpoints_verified > 0) {
     lines.push_back(fmt::format("{} recorded digests match", totals.checkpoints_verified));
@@ -100,6 +103,11 @@ std::vector<std::string> summary_lines(const RunTotals& totals) {
 
 std::vector<std::string> warning_lines(const RunTotals& totals) {
   std::vector<std::string> lines = totals.notes;
+  if (totals.counters.images_unpaired > 0) {
+    lines.push_back(
+        fmt::format("{} images are unpaired: the other camera has none within 4 ms of their stamps",
+                    totals.counters.images_unpaired));
+  }
   for (const auto& [sensor, causes] : totals.rejections) {
     for (const auto& [status, count] : causes) {
       // A replay has already stepped, so the library's own advice for a full queue does not apply.

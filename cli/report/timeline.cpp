@@ -8,9 +8,16 @@ namespace {
 TimelineSpan span_of_row(const StateRow& row, double end_s) {
   const keel_state& state = row.state;
   const auto& position_m = state.T_world_imu.position_m;
-  TimelineSpan span{end_s,         position_m[0],       position_m[1],
-                    position_m[2], state.error_bound_m, row.compute_ms,
-                    state.trust,   state.mode,          {}};
+  TimelineSpan span{end_s,
+                    position_m[0],
+                    position_m[1],
+                    position_m[2],
+                    1e3 * state.camera_time_offset_s,
+                    state.error_bound_m,
+                    row.compute_ms,
+                    state.trust,
+                    state.mode,
+                    {}};
   for (const SensorHealth& sensor : row.sensors) {
     span.sensors.push_back({sensor.health.condition, sensor.health.nis});
   }

@@ -15,10 +15,12 @@ struct TimelineSpan {
     double nis = 0.0;
   };
 
-  double end_s = 0.0;  ///< From the first row. It and the position are those of the last row.
+  double end_s =
+      0.0;  ///< From the first row. It, the position and the offset are those of the last row.
   double x_m = 0.0;
   double y_m = 0.0;
   double z_m = 0.0;
+  double camera_time_offset_ms = 0.0;
   double error_bound_m = 0.0;
   double compute_ms = 0.0;
   std::uint32_t trust = 0;

@@ -67,4 +67,36 @@ TransformRows inverse(const TransformRows& T_a_b) {
   return T_b_a;
 }
 
+TransformRows compose(const TransformRows& T_a_b, const TransformRows& T_b_c) {
+  TransformRows T_a_c{};
+  for (std::size_t row = 0; row < 3; ++row) {
+    T_a_c[row][3] = T_a_b[row][3];
+    for (std::size_t column = 0; column < 4; ++column) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        T_a_c[row][column] += T_a_b[row][k] * T_b_c[k][column];
+      }
+    }
+  }
+  return T_a_c;
+}
+
+void add_camera(const std::vector<CameraSetting>& settings, keel_config& config) {
+  const std::string prefix = fmt::format("camera{}.", config.camera_count);
+  calibrate(config, "camera_count", {config.camera_count + 1.0}, "the number of cameras");
+  for (const CameraSetting& setting : settings) {
+    calibrate(config, prefix + setting.name, setting.values, setting.place);
+  }
+  keel_config_fault fault{};
+  keel_setting blamed{};
+  if (keel_config_check(&config, &fault) != KEEL_ERROR_SETTING ||
+      keel_setting_describe(fault.index, &blamed) != KEEL_OK) {
+    return;
+  }
+  for (const CameraSetting& setting : settings) {
+    if (prefix + setting.name == blamed.name) {
+      throw InputError(fmt::format("{} {}", setting.place, fault.cause));
+    }
+  }
+}
+
 }  // namespace keel::cli

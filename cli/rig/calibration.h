@@ -26,4 +26,17 @@ std::vector<double> pose_values(const TransformRows& T_a_b, const std::string& p
 /// T_b_a, given that the rows hold a rotation.
 TransformRows inverse(const TransformRows& T_a_b);
 
+/// T_a_c.
+TransformRows compose(const TransformRows& T_a_b, const TransformRows& T_b_c);
+
+struct CameraSetting {
+  std::string name;  ///< Without the camera's prefix, such as "intrinsics".
+  std::vector<double> values;
+  std::string place;
+};
+
+/// Describes the next camera. If the library refuses a setting, alone or with the others, throws
+/// an InputError that begins with that setting's place.
+void add_camera(const std::vector<CameraSetting>& settings, keel_config& config);
+
 }  // namespace keel::cli

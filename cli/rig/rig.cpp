@@ -4,9 +4,11 @@
 
 #include <cmath>
 
+#include "formats/images/codecs.h"
 #include "formats/input_error.h"
 #include "rig/calibration.h"
 #include "rig/section.h"
+#include "rig/sensors.h"
 
 namespace keel::cli {
 namespace {
@@ -41,10 +43,7 @@ void read_rig_imu(const Section& root, Rig& rig) {
   };
   rig.imu = read_rig_stream(imu);
   rig.accelerometer_in_g = imu.choice("accelerometer_unit", {"m/s2", "m/s^2", "g"}) == "g";
-  copy("gyroscope_noise_density");
-  copy("gyroscope_random_walk");
-  copy("accelerometer_noise_density");
-  copy("accelerometer_random_walk");
+  read_imu_noise(imu, rig.config);
   for (const char* key : {"gyroscope_range_rad_s", "accelerometer_range_m_s2"}) {
     if (imu.has(key)) {
       copy(key);
@@ -108,6 +107,44 @@ void read_rig_lidars(const Section& root, Rig& rig) {
   calibrate(rig.config, "lidar_count", {static_cast<double>(lidars.size())}, root.place("lidar"));
 }
 
+void read_rig_camera(const Section& camera, const std::filesystem::path& folder, Rig& rig) {
+  const std::uint32_t index = rig.config.camera_count;
+  const RigStream stream = read_rig_stream(camera);
+  if (index > 0 && rig.cameras.front().topic == stream.topic) {
+    throw InputError(stream.place + " repeats the topic of the first camera");
+  }
+  rig.cameras.push_back(stream);
+  add_camera(camera, camera.transform("T_imu_camera"), "T_imu_camera", rig.config);
+  if (camera.has("time_offset_s")) {
+    calibrate(rig.config, fmt::format("camera{}.time_offset_s", index),
+              {camera.number("time_offset_s")}, camera.place("time_offset_s"));
+  }
+  if (camera.has("mask")) {
+    const keel_camera_config& model = rig.config.camera[index];
+    rig.masks.push_back(
+        {0, index, model.width, model.height, read_picture(folder / camera.text("mask"), model)});
+  }
+}
+
+void read_rig_cameras(const Section& root, const std::filesystem::path& folder, std::uint32_t used,
+                      Rig& rig) {
+  const std::vector<Section> cameras =
+      root.sections("cameras", {"topic", "T_imu_camera", "resolution", "camera_model", "intrinsics",
+                                "distortion_model", "distortion_coeffs", "mask", "time_offset_s",
+                                "stamp_source"});
+  if (cameras.size() > KEEL_MAX_CAMERAS) {
+    throw InputError(fmt::format("{} lists {} cameras; the limit is {}", root.place("cameras"),
+                                 cameras.size(), KEEL_MAX_CAMERAS));
+  }
+  Rig checked = rig;
+  for (const Section& camera : cameras) {
+    read_rig_camera(camera, folder, checked);
+    if (checked.cameras.size() <= used) {
+      rig = checked;
+    }
+  }
+}
+
 }  // namespace
 
 Rig load_rig(const std::filesystem::path& file, const SensorSet& use) {
@@ -122,13 +159,13 @@ Rig load_rig(const std::filesystem::path& file, const SensorSet& use) {
       rig = with_lidars;
     }
   }
-  if (use.named() && use.lidar() && rig.lidars.empty()) {
-    throw InputError(file.string() + ": --use names lidar, but the rig describes none");
+  if (root.has("cameras")) {
+    read_rig_cameras(root, file.parent_path(), use.cameras(), rig);
   }
-  for (const char* key : {"cameras", "wheel"}) {
-    if (root.has(key) && !use.named()) {
-      rig.notes.push_back(fmt::format("The rig's '{}' section is not used by this version.", key));
-    }
+  use.require_present(!rig.lidars.empty(), !rig.cameras.empty(), file.string(),
+                      "the rig describes none");
+  if (root.has("wheel") && !use.named()) {
+    rig.notes.emplace_back("The rig's 'wheel' section is not used by this version.");
   }
   return rig;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "formats/sensor_set.h"
+#include "formats/source.h"
 
 namespace keel::cli {
 
@@ -25,12 +26,13 @@ struct RigStream {
 };
 
 struct Rig {
-  keel_config
-      config{};  ///< Holds the LiDARs' time offsets too. The IMU's is for the reader to add.
+  keel_config config{};  ///< Holds the time offsets too, but the IMU's is for the reader to add.
   RigStream imu;
   bool accelerometer_in_g = false;
   std::optional<double> imu_rate_hz;
   std::vector<RigStream> lidars;
+  std::vector<RigStream> cameras;
+  std::vector<Image> masks;
   std::vector<std::string> notes;
 };
 

@@ -50,8 +50,9 @@ Section::Section(std::string file, std::string name, int line, const YAML::Node&
                  const Keys& keys)
     : file_(std::move(file)), name_(std::move(name)), line_(line) {
   if (!node.IsMap()) {
-    throw InputError(fmt::format("{}:{}: {} must hold keys and values, such as '{}:'", file_, line_,
-                                 name_.empty() ? "the file" : name_, keys.front()));
+    throw InputError(fmt::format("{}:{}: {} must hold keys and values{}", file_, line_,
+                                 name_.empty() ? "the file" : name_,
+                                 keys.empty() ? "" : fmt::format(", such as '{}:'", keys.front())));
   }
   for (const auto& item : node) {
     const std::string key = item.first.Scalar();
@@ -60,7 +61,7 @@ Section::Section(std::string file, std::string name, int line, const YAML::Node&
       throw InputError(fmt::format("{}:{}: a no-break space stands where YAML needs a plain one",
                                    file_, key_line));
     }
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+    if (!keys.empty() && std::find(keys.begin(), keys.end(), key) == keys.end()) {
       throw InputError(fmt::format("{}:{}: unknown key '{}'; the nearest is '{}'", file_, key_line,
                                    path_of(key), path_of(nearest_word(key, keys))));
     }
@@ -128,12 +129,19 @@ std::vector<double> Section::numbers(const std::string& key, std::size_t count) 
   return yaml_numbers(*entry(key).value, count, place(key));
 }
 
+std::size_t Section::length(const std::string& key) const { return entry(key).value->size(); }
+
 TransformRows Section::transform(const std::string& key) const {
   const YAML::Node& node = *entry(key).value;
-  if (!node.IsSequence() || node.size() != 4) {
+  const std::vector<double> flat =
+      node.IsMap() ? section(key, kAnyKeys).numbers("data", 16) : std::vector<double>();
+  if (flat.empty() && (!node.IsSequence() || node.size() != 4)) {
     throw InputError(place(key) + " must be a list of 4 rows of 4 numbers");
   }
   const auto row = [&](std::size_t index) {
+    if (!flat.empty()) {
+      return std::vector<double>(flat.data() + 4 * index, flat.data() + 4 * (index + 1));
+    }
     return yaml_numbers(node[index], 4, fmt::format("{} row {}", place(key), index + 1));
   };
   TransformRows rows{};

@@ -18,6 +18,9 @@ class Section {
  public:
   using Keys = std::vector<std::string>;
 
+  /// For the files of other tools, whose further keys are not ours to judge.
+  static inline const Keys kAnyKeys{};
+
   /// The top level of `file`, which may hold only `keys`, each once.
   static Section load(const std::filesystem::path& file, const Keys& keys);
 
@@ -39,7 +42,10 @@ class Section {
   [[nodiscard]] double number(const std::string& key) const;
   [[nodiscard]] std::vector<double> numbers(const std::string& key, std::size_t count) const;
 
-  /// Four rows of four numbers, the last being 0, 0, 0, 1.
+  /// Of a list.
+  [[nodiscard]] std::size_t length(const std::string& key) const;
+
+  /// Four rows of four numbers, the last being 0, 0, 0, 1; or all sixteen under `data`.
   [[nodiscard]] TransformRows transform(const std::string& key) const;
 
  private:

@@ -6,8 +6,8 @@
  *
  * Recording for an exact replay
  *   1. Write the header from the keel_config that was given to keel_init().
- *   2. Record every push, flush and reset in the order of the calls, rejected pushes included, but
- *      not a push that answered KEEL_BUSY: it took nothing. Steps are not recorded.
+ *   2. Record every mask, push, flush and reset in the order of the calls, rejected pushes
+ * included, but not a push that answered KEEL_BUSY: it took nothing. Steps are not recorded.
  *   3. Step until KEEL_IDLE before keel_reset(). A reset discards the queued readings, so it is the
  *      one call whose effect depends on how far the steps have got.
  *   4. Now and then, record a checkpoint of the last published state.
@@ -29,12 +29,15 @@ extern "C" {
 #define KEEL_LOG_FORMAT 1U
 
 /* The sizes of the header and of every record are multiples of this. Bytes given to
- * keel_log_read_record() are aligned to it, so that points are used in place. */
+ * keel_log_read_record() are aligned to it, so that points and pixels are used in place. */
 #define KEEL_LOG_ALIGNMENT 8U
 
 /* Enough for any header of this format, and for any record of `points` points or of none. */
 #define KEEL_LOG_MAX_HEADER_BYTES 32768U
 #define KEEL_LOG_MAX_RECORD_BYTES(points) (72U + 16U * (size_t)(points))
+
+/* Enough for the record of an image or a mask of this size. */
+#define KEEL_LOG_MAX_IMAGE_BYTES(width, height) (48U + (size_t)(width) * (size_t)(height))
 
 /* A record begins with a frame of this size, which says how long the record is. */
 #define KEEL_LOG_FRAME_BYTES 16U
@@ -48,7 +51,9 @@ typedef enum keel_record_kind {
   KEEL_RECORD_FLUSH = 4,      /* keel_flush() */
   KEEL_RECORD_RESET = 5,      /* keel_reset() */
   KEEL_RECORD_CHECKPOINT = 6, /* What the robot had computed. */
-  KEEL_RECORD_END = 7         /* The log was closed in good order. */
+  KEEL_RECORD_END = 7,        /* The log was closed in good order. */
+  KEEL_RECORD_IMAGE = 8,      /* keel_push_image() */
+  KEEL_RECORD_MASK = 9        /* keel_set_mask(). It is held in `as.image`. */
 } keel_record_kind;
 
 /* keel_state.time_ns and keel_get_digest(), taken with no step between them. */
@@ -62,6 +67,7 @@ typedef struct keel_record {
   union {
     keel_imu imu;
     keel_scan scan;
+    keel_image image;
     keel_checkpoint checkpoint;
   } as;
 } keel_record;
@@ -76,7 +82,8 @@ typedef struct keel_record {
 keel_status keel_log_write_header(const keel_config* config, uint64_t map_checksum, void* buffer,
                                   size_t capacity, size_t* written);
 
-/* Linear in the points. Readings are stored bit for bit, sound or not. Fails with
+/* Linear in the points or pixels. Readings are stored bit for bit, sound or not, but an image loses
+ * the gaps between its rows, and one with an impossible size or stride loses its pixels. Fails with
  * KEEL_REJECTED_OUT_OF_RANGE for an unknown kind, or more than KEEL_MAX_SCAN_POINTS points. */
 keel_status keel_log_write_record(const keel_record* record, void* buffer, size_t capacity,
                                   size_t* written);
@@ -111,7 +118,8 @@ keel_status keel_log_read_header(const void* bytes, size_t size, keel_log_defaul
  * KEEL_LOG_MAX_RECORD_BYTES(KEEL_MAX_SCAN_POINTS). */
 keel_status keel_log_measure_record(const void* bytes, size_t size, size_t* record_bytes);
 
-/* Linear in the points, which stay in `bytes`. Also fails with KEEL_ERROR_ARENA_MISALIGNED. */
+/* Linear in the points or pixels, which stay in `bytes`. Also fails with
+ * KEEL_ERROR_ARENA_MISALIGNED. */
 keel_status keel_log_read_record(const void* bytes, size_t size, keel_record* record, size_t* used);
 
 /* ---------------------------------------------------------------------------------- Replaying */

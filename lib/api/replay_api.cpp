@@ -36,6 +36,10 @@ keel_status keel_replay_record(keel_replay* replay, keel_estimator* estimator,
       return keel_push_imu(estimator, &record->as.imu);
     case KEEL_RECORD_SCAN:
       return keel_push_scan(estimator, &record->as.scan);
+    case KEEL_RECORD_IMAGE:
+      return keel_push_image(estimator, &record->as.image);
+    case KEEL_RECORD_MASK:
+      return keel_set_mask(estimator, &record->as.image);
     case KEEL_RECORD_FLUSH:
       return keel_flush(estimator);
     case KEEL_RECORD_RESET:

@@ -5,10 +5,12 @@
 namespace keel {
 namespace {
 
-// A payload is the leading bytes of its member of keel_record, then a scan's points. These
+// A payload is the leading bytes of its member of keel_record, then any points or pixels. These
 // layouts have no padding, and are the same on 32-bit and 64-bit targets.
 constexpr std::size_t kScanHeadBytes = offsetof(keel_scan, points);
-static_assert(kScanHeadBytes == 16U && sizeof(keel_point) == 16U);
+constexpr std::size_t kImageHeadBytes = offsetof(keel_image, pixels);
+constexpr std::uint32_t kWidestLoggedStride = 65536U;  // As keel_image allows.
+static_assert(kScanHeadBytes == 16U && kImageHeadBytes == 24U && sizeof(keel_point) == 16U);
 static_assert(sizeof(keel_imu) == 56U && sizeof(keel_checkpoint) == 16U);
 static_assert(KEEL_LOG_MAX_RECORD_BYTES(0U) == sizeof(LogFrame) + sizeof(keel_imu));
 
@@ -20,6 +22,10 @@ bool find_head_bytes(std::uint32_t kind, std::size_t& head_bytes) {
       return true;
     case KEEL_RECORD_SCAN:
       head_bytes = kScanHeadBytes;
+      return true;
+    case KEEL_RECORD_IMAGE:
+    case KEEL_RECORD_MASK:
+      head_bytes = kImageHeadBytes;
       return true;
     case KEEL_RECORD_CHECKPOINT:
       head_bytes = sizeof(keel_checkpoint);
@@ -34,29 +40,63 @@ bool find_head_bytes(std::uint32_t kind, std::size_t& head_bytes) {
   }
 }
 
+bool holds_image(std::uint32_t kind) {
+  return kind == KEEL_RECORD_IMAGE || kind == KEEL_RECORD_MASK;
+}
+
+/// Zero for an image that keel_push_image() refuses whatever the camera: its pixels are never read.
+std::size_t stored_pixels(const keel_image& image) {
+  const bool possible = image.width <= KEEL_MAX_IMAGE_SIDE && image.height <= KEEL_MAX_IMAGE_SIDE &&
+                        image.stride_bytes >= image.width &&
+                        image.stride_bytes <= kWidestLoggedStride;
+  return possible ? std::size_t{image.width} * image.height : 0U;
+}
+
+/// What follows the head, with its padding.
+std::size_t body_bytes(const keel_record& record) {
+  if (holds_image(record.kind)) {
+    return (stored_pixels(record.as.image) + KEEL_LOG_ALIGNMENT - 1U) / KEEL_LOG_ALIGNMENT *
+           KEEL_LOG_ALIGNMENT;
+  }
+  return record.kind == KEEL_RECORD_SCAN ? record.as.scan.point_count * sizeof(keel_point) : 0U;
+}
+
+void pack_image(const keel_image& image, std::size_t padded_bytes, std::uint8_t* payload) {
+  store_bytes(image.width, payload + offsetof(keel_image, stride_bytes));
+  std::uint8_t* const pixels = payload + kImageHeadBytes;
+  for (std::size_t row = 0U; row < image.height; ++row) {
+    std::memcpy(pixels + row * image.width, image.pixels + row * image.stride_bytes, image.width);
+  }
+  std::memset(pixels + stored_pixels(image), 0, padded_bytes - stored_pixels(image));
+}
+
 }  // namespace
 
 keel_status write_log_record(const keel_record& record, std::uint8_t* buffer, std::size_t capacity,
                              std::size_t& written) {
-  const std::size_t points = record.kind == KEEL_RECORD_SCAN ? record.as.scan.point_count : 0U;
+  const bool is_scan = record.kind == KEEL_RECORD_SCAN;
   std::size_t head_bytes = 0U;
-  if (!find_head_bytes(record.kind, head_bytes) || points > KEEL_MAX_SCAN_POINTS) {
+  if (!find_head_bytes(record.kind, head_bytes) ||
+      (is_scan && record.as.scan.point_count > KEEL_MAX_SCAN_POINTS)) {
     return KEEL_REJECTED_OUT_OF_RANGE;
   }
-  if (points > 0U && record.as.scan.points == nullptr) {
+  const std::size_t body = body_bytes(record);
+  if (body > 0U &&
+      (is_scan ? record.as.scan.points == nullptr : record.as.image.pixels == nullptr)) {
     return KEEL_ERROR_NULL;
   }
-  const std::size_t payload_bytes = head_bytes + points * sizeof(keel_point);
-  if (capacity < sizeof(LogFrame) + payload_bytes) {
+  if (capacity < sizeof(LogFrame) + head_bytes + body) {
     return KEEL_ERROR_BUFFER_SHORT;
   }
   std::uint8_t* const payload = buffer + sizeof(LogFrame);
   std::memcpy(payload, &record.as, head_bytes);
-  if (points > 0U) {
-    std::memcpy(payload + head_bytes, record.as.scan.points, points * sizeof(keel_point));
+  if (body > 0U && is_scan) {
+    std::memcpy(payload + head_bytes, record.as.scan.points, body);
+  } else if (body > 0U) {
+    pack_image(record.as.image, body, payload);
   }
-  seal_log_record(record.kind, payload_bytes, buffer);
-  written = sizeof(LogFrame) + payload_bytes;
+  seal_log_record(record.kind, head_bytes + body, buffer);
+  written = sizeof(LogFrame) + head_bytes + body;
   return KEEL_OK;
 }
 
@@ -69,23 +109,28 @@ keel_status read_log_record(const std::uint8_t* bytes, std::size_t size, keel_re
   }
   std::size_t head_bytes = 0U;
   if (!find_head_bytes(frame.kind, head_bytes)) {
-    return frame.kind > KEEL_RECORD_END ? KEEL_LOG_TOO_NEW : KEEL_LOG_CORRUPT;
+    return frame.kind > KEEL_RECORD_MASK ? KEEL_LOG_TOO_NEW : KEEL_LOG_CORRUPT;
   }
-  const bool is_scan = frame.kind == KEEL_RECORD_SCAN;
-  const std::size_t points = is_scan && frame.payload_bytes > head_bytes
-                                 ? (frame.payload_bytes - head_bytes) / sizeof(keel_point)
-                                 : 0U;
-  if (frame.payload_bytes != head_bytes + points * sizeof(keel_point)) {
+  if (frame.payload_bytes < head_bytes) {
     return KEEL_LOG_CORRUPT;
   }
   const std::uint8_t* const payload = bytes + sizeof(LogFrame);
-  record = keel_record{};
-  record.kind = frame.kind;
-  std::memcpy(&record.as, payload, head_bytes);
-  if (is_scan) {
-    record.as.scan.points = reinterpret_cast<const keel_point*>(payload + head_bytes);
-    record.as.scan.point_count = points;
+  keel_record found{};
+  found.kind = frame.kind;
+  std::memcpy(&found.as, payload, head_bytes);
+  bool packed = true;
+  if (found.kind == KEEL_RECORD_SCAN) {
+    found.as.scan.points = reinterpret_cast<const keel_point*>(payload + head_bytes);
+    found.as.scan.point_count = (frame.payload_bytes - head_bytes) / sizeof(keel_point);
+  } else if (holds_image(found.kind)) {
+    keel_image& image = found.as.image;
+    image.pixels = payload + head_bytes;
+    packed = stored_pixels(image) == 0U || image.stride_bytes == image.width;
   }
+  if (!packed || frame.payload_bytes != head_bytes + body_bytes(found)) {
+    return KEEL_LOG_CORRUPT;
+  }
+  record = found;
   used = sizeof(LogFrame) + frame.payload_bytes;
   return KEEL_OK;
 }

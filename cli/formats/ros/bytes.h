@@ -3,19 +3,14 @@
 
 #include <cstdint>
 #include <cstring>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "formats/malformed.h"
 
 namespace keel::cli {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the readers copy values as stored");
-
-/// Says what is wrong with some bytes. Whoever knows their file and place makes it an InputError.
-class Malformed : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 template <typename T>
 T load_unaligned(const char* bytes) {

@@ -31,13 +31,6 @@ FieldTypeFacts facts_of(FieldType type) {
   return kFacts[code < kFacts.size() ? code : 0];
 }
 
-std::int64_t read_ros_header(ByteReader& reader) {
-  reader.read<std::uint32_t>();  // seq
-  const std::int64_t stamp_ns = reader.time_ns();
-  reader.counted();  // frame_id
-  return stamp_ns;
-}
-
 Cloud decode_point_cloud2(ByteReader reader) {
   constexpr std::uint32_t kMaxFields = 1024;
   Cloud cloud;
@@ -92,6 +85,8 @@ MessageKind kind_of_message(std::string_view type) {
       {"sensor_msgs/PointCloud2", MessageKind::kPointCloud},
       {"livox_ros_driver/CustomMsg", MessageKind::kLivoxCloud},
       {"livox_ros_driver2/CustomMsg", MessageKind::kLivoxCloud},
+      {"sensor_msgs/Image", MessageKind::kImage},
+      {"sensor_msgs/CompressedImage", MessageKind::kCompressedImage},
       {"sensor_msgs/LaserScan", MessageKind::kLaserScan},
       {"sensor_msgs/MultiEchoLaserScan", MessageKind::kLaserScan},
       {"velodyne_msgs/VelodyneScan", MessageKind::kRawPackets},
@@ -117,6 +112,13 @@ std::string why_unusable(MessageKind kind) {
            "sensor_msgs/PointCloud2 and sensor_msgs/Imu that it publishes";
   }
   return {};
+}
+
+std::int64_t read_ros_header(ByteReader& reader) {
+  reader.read<std::uint32_t>();  // seq
+  const std::int64_t stamp_ns = reader.time_ns();
+  reader.counted();  // frame_id
+  return stamp_ns;
 }
 
 std::int64_t decode_header_stamp(std::string_view bytes) {

@@ -8,9 +8,20 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/ros/bytes.h"
+
 namespace keel::cli {
 
-enum class MessageKind { kImu, kPointCloud, kLivoxCloud, kLaserScan, kRawPackets, kOther };
+enum class MessageKind {
+  kImu,
+  kPointCloud,
+  kLivoxCloud,
+  kImage,
+  kCompressedImage,
+  kLaserScan,
+  kRawPackets,
+  kOther
+};
 
 MessageKind kind_of_message(std::string_view type);
 
@@ -18,8 +29,15 @@ inline bool is_cloud(MessageKind kind) {
   return kind == MessageKind::kPointCloud || kind == MessageKind::kLivoxCloud;
 }
 
+inline bool is_image(MessageKind kind) {
+  return kind == MessageKind::kImage || kind == MessageKind::kCompressedImage;
+}
+
 /// For a LiDAR's output that Keel cannot use, why and what to do. Otherwise empty.
 std::string why_unusable(MessageKind kind);
+
+/// Passes over a std_msgs/Header, and gives its stamp.
+std::int64_t read_ros_header(ByteReader& reader);
 
 /// Of any message that begins with a std_msgs/Header.
 std::int64_t decode_header_stamp(std::string_view bytes);

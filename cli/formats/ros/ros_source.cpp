@@ -6,7 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "formats/images/frame_queue.h"
 #include "formats/reorder.h"
+#include "formats/ros/images.h"
 #include "formats/ros/median.h"
 #include "formats/ros/scan_decoder.h"
 #include "formats/ros/survey.h"
@@ -59,30 +61,39 @@ class RosSource final : public Source {
         imu_topic_(find_topic(*container_, rig_.imu, MessageKind::kImu)) {
     const Survey imu = survey_imu();
     std::vector<std::size_t> topics{imu_topic_};
-    double scan_rate_hz = 0.0;
+    StreamRates rates;
     for (const RigStream& stream : rig_.lidars) {
-      scan_rate_hz = std::max(scan_rate_hz, add_lidar(stream, imu));
+      rates.scan_hz = std::max(rates.scan_hz, add_lidar(stream, imu));
       topics.push_back(lidars_.back().topic);
+    }
+    for (const RigStream& stream : rig_.cameras) {
+      camera_topics_.push_back(find_topic(*container_, stream, MessageKind::kImage));
+      topics.push_back(camera_topics_.back());
+      rates.camera_hz =
+          std::max(rates.camera_hz, surveyed_rate_hz(survey_stream(stream, topics.back(), imu)));
     }
     const double imu_rate_hz = surveyed_rate_hz(imu);
     set_imu_rate(imu_rate_hz);
-    size_queues(rig_.config, std::max(imu_rate_hz, rig_.config.imu.update_rate_hz), scan_rate_hz,
-                container_->name());
+    rates.imu_hz = std::max(imu_rate_hz, rig_.config.imu.update_rate_hz);
+    size_queues(rig_.config, rates, container_->name());
     container_->select(topics, Container::Part::kWhole);
   }
 
   [[nodiscard]] keel_config config() const override { return rig_.config; }
 
+  [[nodiscard]] std::vector<Image> masks() const override { return rig_.masks; }
+
+  // Images leave a few messages late, once they are decoded. reordered() puts them back.
   std::optional<Reading> next() override {
-    const std::optional<Message> message = container_->next();
-    if (!message) {
-      return std::nullopt;
+    while (!ended_ || !frames_.empty()) {
+      std::optional<Reading> reading =
+          ended_ || frames_.full() ? std::optional<Reading>(frames_.pop()) : read_message();
+      if (reading) {
+        return reading;
+      }
     }
-    try {
-      return message->topic == imu_topic_ ? Reading(imu_of(*message)) : Reading(scan_of(*message));
-    } catch (const Malformed& fault) {
-      throw message_error(*container_, *message, fault);
-    }
+    frames_.require_sound_images();
+    return std::nullopt;
   }
 
   [[nodiscard]] std::vector<std::string> notes() const override {
@@ -91,6 +102,8 @@ class RosSource final : public Source {
     for (const Lidar& lidar : lidars_) {
       notes.push_back(container_->topics()[lidar.topic].name + ": " + lidar.decoder.note());
     }
+    const std::vector<std::string> skipped = frames_.notes();
+    notes.insert(notes.end(), skipped.begin(), skipped.end());
     return notes;
   }
 
@@ -100,6 +113,41 @@ class RosSource final : public Source {
     MessageKind kind;
     ScanDecoder decoder;
   };
+
+  // Nothing at the end, or for an image, which is queued.
+  std::optional<Reading> read_message() {
+    const std::optional<Message> message = container_->next();
+    ended_ = !message;
+    if (!message) {
+      return std::nullopt;
+    }
+    const auto camera = std::find(camera_topics_.begin(), camera_topics_.end(), message->topic);
+    if (camera != camera_topics_.end()) {
+      queue_image(*message, static_cast<std::uint32_t>(camera - camera_topics_.begin()));
+      return std::nullopt;
+    }
+    try {
+      return message->topic == imu_topic_ ? Reading(imu_of(*message)) : Reading(scan_of(*message));
+    } catch (const Malformed& fault) {
+      throw message_error(*container_, *message, fault);
+    }
+  }
+
+  // The second thread gets its own copy of the bytes, and reads only what never changes.
+  void queue_image(const Message& message, std::uint32_t sensor) {
+    frames_.push(sensor, [this, sensor, topic = message.topic, arrival_ns = message.arrival_ns,
+                          bytes = std::string(message.bytes)] {
+      const Message own{topic, arrival_ns, bytes};
+      const keel_camera_config& camera = rig_.config.camera[sensor];
+      try {
+        return Image{
+            stream_stamp_ns(rig_.cameras[sensor], own), sensor, camera.width, camera.height,
+            decode_image(kind_of_message(container_->topics()[topic].type), bytes, camera)};
+      } catch (const Malformed& fault) {
+        throw message_error(*container_, own, fault);
+      }
+    });
+  }
 
   Survey survey_imu() {
     std::vector<double> forces_g;
@@ -136,9 +184,7 @@ class RosSource final : public Source {
     }
   }
 
-  // Returns the LiDAR's rate.
-  double add_lidar(const RigStream& stream, const Survey& imu) {
-    const std::size_t topic = find_topic(*container_, stream, MessageKind::kPointCloud);
+  Survey survey_stream(const RigStream& stream, std::size_t topic, const Survey& imu) {
     const Survey survey = survey_topic(*container_, topic, [&](const Message& message) {
       return stream_stamp_ns(stream, message) + stream.time_offset_ns;
     });
@@ -149,6 +195,13 @@ class RosSource final : public Source {
           container_->name(), rig_.imu.topic, stream.topic, imu.stamps.range_text(),
           survey.stamps.range_text()));
     }
+    return survey;
+  }
+
+  // Returns the LiDAR's rate.
+  double add_lidar(const RigStream& stream, const Survey& imu) {
+    const std::size_t topic = find_topic(*container_, stream, MessageKind::kPointCloud);
+    const Survey survey = survey_stream(stream, topic, imu);
     lidars_.push_back(
         {topic, kind_of_message(container_->topics()[topic].type), ScanDecoder(survey.period_s)});
     return surveyed_rate_hz(survey);
@@ -179,6 +232,9 @@ class RosSource final : public Source {
   Rig rig_;
   std::size_t imu_topic_;
   std::vector<Lidar> lidars_;
+  std::vector<std::size_t> camera_topics_;
+  bool ended_ = false;
+  FrameQueue frames_;  // Last, so that its thread stops before the rest goes.
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "formats/ros/images.h"
 #include "formats/ros/scan_decoder.h"
 #include "formats/ros/survey.h"
 
@@ -20,14 +21,27 @@ std::string topic_heading(const Topic& topic) {
                      reason.empty() ? "" : ", unusable: ", reason);
 }
 
-void describe_points(Container& container, std::size_t topic, double period_s, std::ostream& out) {
+const char* wanted_types(MessageKind wanted) {
+  if (is_image(wanted)) {
+    return "sensor_msgs/Image or CompressedImage";
+  }
+  return is_cloud(wanted) ? "sensor_msgs/PointCloud2 or a Livox CustomMsg" : "sensor_msgs/Imu";
+}
+
+void describe_first(Container& container, std::size_t topic, double period_s, std::ostream& out) {
   container.select({topic}, Container::Part::kWhole);
   const std::optional<Message> first = container.next();
   if (!first) {
     return;
   }
   try {
-    const Cloud cloud = decode_cloud(kind_of_message(container.topics()[topic].type), first->bytes);
+    const MessageKind kind = kind_of_message(container.topics()[topic].type);
+    if (is_image(kind)) {
+      const std::string format = image_format_text(kind, first->bytes);
+      out << "  pixels: " << format << " in the first\n";
+      return;
+    }
+    const Cloud cloud = decode_cloud(kind, first->bytes);
     out << fmt::format("  points: {} x {} in the first, as {}\n", cloud.rows, cloud.columns,
                        cloud.fields_text());
     ScanDecoder decoder(period_s);
@@ -40,7 +54,7 @@ void describe_points(Container& container, std::size_t topic, double period_s, s
 
 void describe_topic(Container& container, std::size_t topic, std::ostream& out) {
   const MessageKind kind = kind_of_message(container.topics()[topic].type);
-  const bool stamped = kind == MessageKind::kImu || is_cloud(kind);
+  const bool stamped = kind == MessageKind::kImu || is_cloud(kind) || is_image(kind);
   const Survey survey = survey_topic(container, topic, [&](const Message& message) {
     return stamped ? decode_header_stamp(message.bytes) : message.arrival_ns;
   });
@@ -48,8 +62,8 @@ void describe_topic(Container& container, std::size_t topic, std::ostream& out) 
   if (stamped) {
     out << "  header stamps: " << survey.stamps.range_text() << '\n';
   }
-  if (is_cloud(kind)) {
-    describe_points(container, topic, survey.period_s, out);
+  if (is_cloud(kind) || is_image(kind)) {
+    describe_first(container, topic, survey.period_s, out);
   }
 }
 
@@ -62,11 +76,11 @@ std::size_t find_topic(const Container& container, const RigStream& stream, Mess
   for (std::size_t index = 0; index < topics.size(); ++index) {
     const MessageKind kind = kind_of_message(topics[index].type);
     if (without_root(topics[index].name) == without_root(stream.topic)) {
-      if (kind == wanted || (is_cloud(kind) && is_cloud(wanted))) {
+      if (kind == wanted || (is_cloud(kind) && is_cloud(wanted)) ||
+          (is_image(kind) && is_image(wanted))) {
         return index;
       }
-      fault = is_cloud(wanted) ? "is not a sensor_msgs/PointCloud2 or a Livox CustomMsg in"
-                               : "is not a sensor_msgs/Imu in";
+      fault = fmt::format("is not a {} in", wanted_types(wanted));
     }
     listing += "\n  " + topic_heading(topics[index]);
   }
