@@ -6,6 +6,7 @@
 
 #include "formats/input_error.h"
 #include "formats/keel_log_writer.h"
+#include "formats/sensor_set.h"
 #include "formats/staged_file.h"
 #include "sim/simulator.h"
 
@@ -16,6 +17,10 @@ constexpr double kShortestSimulationS = 0.1;
 constexpr double kLongestSimulationS = 86400.0;
 constexpr double kMostSimulatedBeams = 256.0;
 constexpr double kMostSimulatedColumns = 8192.0;
+constexpr double kLeastSimulatedSidePx = 96.0;
+constexpr double kMostSimulatedSidePx = 2048.0;
+constexpr double kLeastSimulatedFrameRateHz = 1.0;
+constexpr double kMostSimulatedFrameRateHz = 100.0;
 
 template <typename T>
 void override_within(const char* flag, const std::optional<T>& value, double least, double most,
@@ -31,6 +36,20 @@ void override_within(const char* flag, const std::optional<T>& value, double lea
   target = *value;
 }
 
+void override_camera(const SimulateOptions& options, sim::CameraSpec& camera) {
+  override_within("--width", options.width, kLeastSimulatedSidePx, kMostSimulatedSidePx,
+                  camera.width);
+  override_within("--height", options.height, kLeastSimulatedSidePx, kMostSimulatedSidePx,
+                  camera.height);
+  override_within("--frame-rate", options.frame_rate_hz, kLeastSimulatedFrameRateHz,
+                  kMostSimulatedFrameRateHz, camera.rate_hz);
+  // The width sets the focal length, so a taller image would reach past the lens's rim.
+  if (camera.height > camera.width) {
+    throw InputError(fmt::format("--height is {}, and must not exceed the width of {}",
+                                 camera.height, camera.width));
+  }
+}
+
 }  // namespace
 
 void simulate_command(const SimulateOptions& options, std::ostream& out) {
@@ -40,6 +59,10 @@ void simulate_command(const SimulateOptions& options, std::ostream& out) {
                   scenario.duration_s);
   override_within("--beams", options.beams, 1.0, kMostSimulatedBeams, scenario.lidar.beams);
   override_within("--columns", options.columns, 1.0, kMostSimulatedColumns, scenario.lidar.columns);
+  override_camera(options, scenario.camera);
+  const SensorSet use = SensorSet::parse(options.use);
+  scenario.lidar_count = use.lidar() ? 1 : 0;
+  scenario.camera_count = use.cameras();
 
   sim::Simulator simulator(scenario);
   const auto truth_path = std::filesystem::path(options.out).replace_extension(".truth.tum");

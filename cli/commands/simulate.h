@@ -16,6 +16,10 @@ struct SimulateOptions {
   std::optional<double> duration_s;
   std::optional<std::uint32_t> beams;
   std::optional<std::uint32_t> columns;
+  std::string use = "imu,lidar";
+  std::optional<std::uint32_t> width;
+  std::optional<std::uint32_t> height;
+  std::optional<double> frame_rate_hz;
 };
 
 /// `keel simulate`: writes LOG.keel and LOG.truth.tum. Throws InputError.

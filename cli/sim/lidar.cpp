@@ -53,6 +53,7 @@ class Lidar final : public Sensor {
                    std::vector<keel_point>& points) {
     const Eigen::Isometry3d T_lidar_fan(Eigen::AngleAxisd(azimuth_rad, Eigen::Vector3d::UnitZ()));
     const Eigen::Isometry3d T_world_imu = kinematics_at(motion_, start_s + offset_s).T_world_imu;
+    world_.move_to(start_s + offset_s);
     world_.aim(T_world_imu * T_imu_lidar_ * T_lidar_fan, spec_.max_range_m);
     for (const Eigen::Vector2d& beam : beams_) {
       if (const std::optional<double> range_m = echo(world_.range_m(beam))) {

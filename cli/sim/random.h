@@ -6,7 +6,14 @@
 namespace keel::cli::sim {
 
 /// Each user of a seed has its own stream, so adding a sensor changes no other sensor's noise.
-enum class Stream : std::uint64_t { kWorld = 1, kImu = 2, kLidar = 3 };
+enum class Stream : std::uint64_t {
+  kWorld = 1,
+  kImu = 2,
+  kLidar = 3,
+  kLeftCamera = 4,
+  kRightCamera = 5,
+  kTexture = 6
+};
 
 /// SplitMix64. The standard library's distributions differ between implementations.
 class Random {
@@ -31,6 +38,12 @@ class Random {
         return sigma * u * std::sqrt(-2.0 * std::log(s) / s);
       }
     }
+  }
+
+  /// Triangular: a tenth of the cost of normal(), for the millions of draws that images take.
+  double rough_normal(double sigma) {
+    const double first = uniform();
+    return sigma * std::sqrt(6.0) * (first - uniform());
   }
 
  private:

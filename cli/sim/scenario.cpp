@@ -109,6 +109,8 @@ Scenario street() {
       add_street_lot(scenario.solids, 2.0 * kHalfTurnRad * lot / kLots, side, random);
     }
   }
+  scenario.paint.texel_m = 0.04;
+  scenario.camera.in_imu[1].position_m[1] = -0.44;
   scenario.lidar.in_imu.position_m = {0.8, -0.3, 0.8};
   scenario.lidar.beams = 32;
   scenario.lidar.highest_elevation_rad = 0.2;
@@ -134,6 +136,7 @@ Scenario tank() {
     scenario.solids.push_back(box({0.04, 0.3, 3.0}, {x_m, -1.65, 1.5}));
     scenario.solids.push_back(box({0.04, 3.6, 0.3}, {x_m, 0.0, 2.85}));
   }
+  scenario.paint.texel_m = 0.005;
   scenario.lidar.lost_share = 0.15;
   scenario.lidar.false_share = 0.02;
   scenario.lidar.lowest_elevation_rad = -0.7;
@@ -146,13 +149,55 @@ Scenario tank() {
   return scenario;
 }
 
+/// Quick turns of the wrist under a long exposure.
+Scenario blur() {
+  Scenario scenario = room();
+  scenario.camera.exposure_s = 0.02;
+  scenario.motion = [](const Jet& t) {
+    const Jet s = after_rest(t, 1.5, 1.5);
+    MovingPlacement pose = carried_by_hand(s);
+    pose.roll_pitch_yaw_rad[2] = pose.roll_pitch_yaw_rad[2] + wave(0.2, 1.3, s);
+    return pose;
+  };
+  return scenario;
+}
+
+Scenario stripes() {
+  Scenario scenario = room();
+  scenario.paint.pattern = Pattern::kStripes;
+  return scenario;
+}
+
+/// Figures that pace along the walls, and a cart slow enough to pass for part of the room.
+Scenario crowd() {
+  Scenario scenario = room();
+  const auto add = [&](Solid solid, const Triple& swing_m, double period_s) {
+    solid.swing_m = swing_m;
+    solid.swing_period_s = period_s;
+    scenario.solids.push_back(solid);
+  };
+  add(cylinder(0.6, 1.8, {3.4, 0.0, 0.9}), {0, 2.0, 0}, 9.0);
+  add(cylinder(0.6, 1.8, {-3.4, 0.0, 0.9}), {0, 1.8, 0}, 11.0);
+  add(cylinder(0.6, 1.8, {0.5, 2.5, 0.9}), {2.5, 0, 0}, 13.0);
+  add(cylinder(0.6, 1.8, {0.5, -2.4, 0.9}), {-2.5, 0, 0}, 10.0);
+  add(box({0.6, 2.2, 2.0}, {4.6, 0.5, 1.0}), {0, -0.6, 0}, 30.0);
+  add(box({2.0, 0.3, 2.0}, {1.6, 3.1, 1.0}), {0.5, 0, 0}, 24.0);
+  return scenario;
+}
+
 struct NamedScenario {
   const char* name;
   Scenario (*make)();
 };
 
-constexpr std::array<NamedScenario, 5> kScenarios = {
-    {{"room", room}, {"moving", moving}, {"tunnel", tunnel}, {"street", street}, {"tank", tank}}};
+constexpr std::array<NamedScenario, 8> kScenarios = {{{"room", room},
+                                                      {"moving", moving},
+                                                      {"tunnel", tunnel},
+                                                      {"street", street},
+                                                      {"tank", tank},
+                                                      {"blur", blur},
+                                                      {"stripes", stripes},
+                                                      {"crowd", crowd}}};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,19 @@ struct Solid {
   Shape shape = Shape::kBox;
   Triple size_m{};
   Placement centre;
+  Triple swing_m{};  ///< A moving object goes this far either way, as a sine of time.
+  double swing_period_s = 1.0;
+};
+
+enum class Pattern : std::uint8_t {
+  kPatches,  ///< Corners at every scale.
+  kStripes   ///< Strong edges, and only faint corners.
+};
+
+/// What covers every surface. It repeats after 1,024 texels.
+struct Paint {
+  Pattern pattern = Pattern::kPatches;
+  double texel_m = 0.01;
 };
 
 /// The IMU's Placement in the world at one time.
@@ -75,13 +89,50 @@ struct LidarSpec {
   Delay delay{0.015, 0.02};
 };
 
+/// Empty by default.
+struct Interval {
+  double from_s = 0.0;
+  double to_s = 0.0;
+
+  [[nodiscard]] bool holds(double time_s) const { return time_s >= from_s && time_s < to_s; }
+};
+
+enum class Projection : std::uint8_t { kRadtan, kEquidistant };
+
+/// Global-shutter cameras that fire together. Image size does not change the field of view.
+struct CameraSpec {
+  /// They look along the IMU's x, and are not quite parallel.
+  std::array<Placement, 2> in_imu{
+      {{{0.05, 0.06, 0.02}, {-1.58, 0.01, -1.56}}, {{0.05, -0.06, 0.02}, {-1.57, -0.005, -1.575}}}};
+  double rate_hz = 20.0;
+  std::uint32_t width = 376;
+  std::uint32_t height = 240;
+  Projection projection = Projection::kRadtan;
+  double focal_widths = 0.6;  ///< The focal length over the image's width.
+  std::array<double, 4> distortion{-0.25, 0.06, 4e-4, -3e-4};
+  double vignetting = 0.3;  ///< The share of light lost in the corners.
+  std::array<double, 2> gain{1.0, 0.9};
+  double noise_sigma_grey = 2.0;
+  double exposure_s = 0.0;     ///< Blurs the image, and leaves its brightness alone.
+  double time_offset_s = 0.0;  ///< Images are taken this long after their stamps. Not declared.
+  Interval frozen;             ///< The last image comes again, under new stamps.
+  double right_dies_s = std::numeric_limits<double>::infinity();
+  Delay delay{0.01, 0.01};
+};
+
 struct Scenario {
   double duration_s = 0.0;
   std::uint64_t seed = 1;  ///< Of noise, biases and delays. The world and the motion are fixed.
   std::vector<Solid> solids;
+  Paint paint;
+  /// Multiplies every pixel: 0.01 is darkness and 50 is glare.
+  std::function<double(double time_s)> light = [](double /*time_s*/) { return 1.0; };
   Motion motion;
+  std::uint32_t lidar_count = 1;   ///< 0 or 1.
+  std::uint32_t camera_count = 0;  ///< 0 to 2.
   ImuSpec imu;
   LidarSpec lidar;
+  CameraSpec camera;
 };
 
 /// Throws InputError, with the names that exist, for any other name. Letter case is ignored.

@@ -45,6 +45,7 @@ class Sensor {
 /// `scenario` must outlive the sensor.
 [[nodiscard]] std::unique_ptr<Sensor> make_imu(const Scenario& scenario);
 [[nodiscard]] std::unique_ptr<Sensor> make_lidar(const Scenario& scenario);
+[[nodiscard]] std::unique_ptr<Sensor> make_camera(const Scenario& scenario, std::uint32_t index);
 
 /// Throws InputError if the library refuses the values.
 void describe_setting(keel_config& config, const char* name, std::initializer_list<double> values);

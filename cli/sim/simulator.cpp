@@ -7,10 +7,16 @@
 namespace keel::cli::sim {
 
 Simulator::Simulator(Scenario scenario) : scenario_(std::move(scenario)) {
-  for (const auto make_sensor : {make_imu, make_lidar}) {
-    std::unique_ptr<Sensor> sensor = make_sensor(scenario_);
+  const auto add = [&](std::unique_ptr<Sensor> sensor) {
     Delivery first = sensor->measure();
     channels_.push_back({std::move(sensor), std::move(first)});
+  };
+  add(make_imu(scenario_));
+  if (scenario_.lidar_count > 0) {
+    add(make_lidar(scenario_));
+  }
+  for (std::uint32_t index = 0; index < scenario_.camera_count; ++index) {
+    add(make_camera(scenario_, index));
   }
 }
 

@@ -53,11 +53,22 @@ TEST_F(Golden, TheStreetReplaysExactlyAndAccurately) {
   expect_exact_and_accurate("street", 3.0, 0.06);
 }
 
+TEST_F(Golden, TheStereoWalkReplaysExactlyAndAccurately) {
+  expect_exact_and_accurate("stereo", 5.0, 0.01);
+}
+
 TEST_F(Golden, AFreshLogScoresWellAndARefusedCommandLeavesItWhole) {
   std::ostringstream out;
-  SimulateOptions options{"Room", scratch / "new.keel", 7, 4.0, {}, {}};
+  SimulateOptions options;
+  options.scenario = "Room";
+  options.out = scratch / "new.keel";
+  options.seed = 7;
+  options.duration_s = 4.0;
   simulate_command(options, out);
   options.beams = 0;
+  EXPECT_THROW(simulate_command(options, out), InputError);
+  options.beams.reset();
+  options.height = 400;
   EXPECT_THROW(simulate_command(options, out), InputError);
   expect_accurate(options.out, 4.0, 0.01);
 }

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "cli/scenarios/outcome.h"
+#include "sim/trial.h"
 
 namespace keel::cli {
 namespace {

@@ -1,0 +1,121 @@
+#include "sim/trial.h"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+#include "sim/kinematics.h"
+#include "sim/simulator.h"
+
+namespace keel::cli {
+namespace {
+
+void require_trial_ok(keel_status status) {
+  if (status != KEEL_OK) {
+    throw std::runtime_error(keel_status_text(status));
+  }
+}
+
+struct Pusher {
+  keel_estimator* estimator;
+
+  keel_status operator()(const keel_imu& imu) const { return keel_push_imu(estimator, &imu); }
+
+  keel_status operator()(const Scan& scan) const {
+    const keel_scan view{scan.time_ns, scan.sensor, 0, scan.points.data(), scan.points.size()};
+    return keel_push_scan(estimator, &view);
+  }
+
+  keel_status operator()(const Image& image) const {
+    const keel_image view{image.time_ns, image.sensor, image.width,
+                          image.height,  image.width,  image.pixels.data()};
+    return keel_push_image(estimator, &view);
+  }
+};
+
+}  // namespace
+
+const ScenarioOutcome::Moment& ScenarioOutcome::at(double time_s) const {
+  const auto found = std::find_if(moments.begin(), moments.end(),
+                                  [&](const Moment& moment) { return moment.time_s >= time_s; });
+  return moments.at(found - moments.begin());
+}
+
+Trial::Trial(const keel_config& config) : config_(config) {
+  std::size_t bytes = 0;
+  require_trial_ok(keel_arena_bytes(&config, &bytes));
+  memory_.resize(bytes + KEEL_ARENA_ALIGNMENT);
+  void* arena = memory_.data();
+  std::size_t space = memory_.size();
+  require_trial_ok(keel_init(&config, std::align(KEEL_ARENA_ALIGNMENT, bytes, arena, space), bytes,
+                             &estimator_));
+}
+
+void Trial::push(const Reading& reading) {
+  require_trial_ok(std::visit(Pusher{estimator_}, reading));
+  drain(moments_);
+}
+
+std::vector<ScenarioOutcome::Moment> Trial::foresee(const std::vector<keel_imu>& readings) {
+  // The arena is the estimator's whole state, so putting its bytes back undoes any call.
+  const std::vector<std::byte> saved = memory_;
+  std::vector<ScenarioOutcome::Moment> foreseen;
+  for (const keel_imu& reading : readings) {
+    require_trial_ok(keel_push_imu(estimator_, &reading));
+  }
+  require_trial_ok(keel_flush(estimator_));
+  drain(foreseen);
+  std::copy(saved.begin(), saved.end(), memory_.begin());
+  return foreseen;
+}
+
+ScenarioOutcome Trial::finish(const sim::Motion& motion) {
+  require_trial_ok(keel_flush(estimator_));
+  drain(moments_);
+  if (moments_.empty()) {
+    throw std::runtime_error("the estimator never started");
+  }
+  ScenarioOutcome outcome;
+  outcome.moments = moments_;
+  BoundClaims claims;
+  for (const ScenarioOutcome::Moment& moment : moments_) {
+    const keel_state& state = moment.state;
+    outcome.pairs.push_back({state.time_ns, state.T_world_imu,
+                             sim::pose_of(sim::kinematics_at(motion, moment.time_s).T_world_imu)});
+    claims[state.time_ns] = {state.error_bound_m, state.trust == KEEL_TRUST_LOST};
+  }
+  outcome.metrics = measure_trajectory(outcome.pairs);
+  outcome.bounds = measure_bounds(outcome.pairs, claims);
+  return outcome;
+}
+
+void Trial::drain(std::vector<ScenarioOutcome::Moment>& moments) {
+  keel_step_result step{};
+  for (keel_status s = keel_step(estimator_, &step); s != KEEL_IDLE;
+       s = keel_step(estimator_, &step)) {
+    require_trial_ok(s);
+    if (step.new_state == 0) {
+      continue;
+    }
+    ScenarioOutcome::Moment& moment = moments.emplace_back();
+    require_trial_ok(keel_get_state(estimator_, &moment.state));
+    moment.time_s = sim::time_at(moment.state.time_ns);
+    if (config_.lidar_count > 0) {
+      require_trial_ok(keel_get_health(estimator_, KEEL_SENSOR_LIDAR, 0, &moment.lidar));
+    }
+    for (std::uint32_t i = 0; i < config_.camera_count; ++i) {
+      require_trial_ok(keel_get_health(estimator_, KEEL_SENSOR_CAMERA, i, &moment.camera.at(i)));
+    }
+  }
+}
+
+ScenarioOutcome run_scenario(const sim::Scenario& scenario) {
+  sim::Simulator simulator(scenario);
+  Trial trial(simulator.config());
+  while (const std::optional<Reading> reading = simulator.next()) {
+    trial.push(*reading);
+  }
+  return trial.finish(scenario.motion);
+}
+
+}  // namespace keel::cli
