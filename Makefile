@@ -18,7 +18,7 @@ SHALLOW := $(addprefix -extra-arg=,-Xclang -analyzer-config -Xclang mode=shallow
 tracked = $(shell git ls-files $(1))
 
 .NOTPARALLEL:
-.PHONY: all configure demo test goldens format lint gates sanitize coverage targets check-packages clean
+.PHONY: all configure demo test goldens study study-tables format lint gates sanitize coverage targets check-packages clean
 
 all: configure
 	cmake --build build --parallel $(JOBS) --target keel keel_main keel_replay
@@ -40,6 +40,12 @@ test: configure
 
 goldens: all
 	cmake -P tools/goldens.cmake
+
+# STUDY=NAME runs one study alone. `study-tables` also writes the results into the manual.
+study-tables: STUDY_PAGE := --into docs/studies.md
+study study-tables: configure
+	cmake --build build --parallel $(JOBS) --target keel_study
+	build/keel_study $(STUDY_PAGE) $(STUDY)
 
 check-packages:
 	@tools/packages.sh checks

@@ -1,0 +1,86 @@
+// Usage: keel_study [--into PAGE.md] [NAME...]
+// Prints the tables of the named studies, or of all. With --into, each study's tables also replace
+// what lies between <!-- NAME --> and <!-- /NAME --> in the page.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "formats/input_error.h"
+#include "formats/staged_file.h"
+#include "studies.h"
+
+namespace keel::cli::study {
+namespace {
+
+struct Study {
+  const char* name;
+  std::string (*run)();
+};
+
+constexpr std::array kStudies = {Study{"ablation", ablation}};
+
+Study study_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Study& study : kStudies) {
+    if (name == study.name) {
+      return study;
+    }
+    names.emplace_back(study.name);
+  }
+  throw InputError(
+      fmt::format("no study is named \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+}
+
+void replace_tables(const std::string& path, const std::string& name, const std::string& tables) {
+  std::ostringstream content;
+  content << std::ifstream(path).rdbuf();
+  const std::string page = content.str();
+  const std::string opening = fmt::format("<!-- {} -->", name);
+  const std::string closing = fmt::format("<!-- /{} -->", name);
+  const std::size_t from = page.find(opening);
+  const std::size_t to = page.find(closing, from);
+  if (to == std::string::npos) {
+    throw InputError(fmt::format("{}: cannot find {} followed by {}", path, opening, closing));
+  }
+  StagedFile file(path);
+  file.write(fmt::format("{}{}\n\n{}{}", page.substr(0, from), opening, tables, page.substr(to)));
+  file.commit();
+}
+
+void run_studies(std::vector<std::string> arguments) {
+  std::string page;
+  if (arguments.size() >= 2 && arguments[0] == "--into") {
+    page = arguments[1];
+    arguments.erase(arguments.begin(), arguments.begin() + 2);
+  }
+  std::vector<Study> chosen(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), chosen.begin(), study_named);
+  if (chosen.empty()) {
+    chosen.assign(kStudies.begin(), kStudies.end());
+  }
+  for (const Study& study : chosen) {
+    const std::string tables = study.run();
+    fmt::print("## {}\n\n{}", study.name, tables);
+    if (!page.empty()) {
+      replace_tables(page, study.name, tables);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace keel::cli::study
+
+int main(int argc, char** argv) {
+  try {
+    keel::cli::study::run_studies({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    std::fputc('\n', stderr);
+    return 2;
+  }
+}
