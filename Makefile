@@ -18,7 +18,7 @@ SHALLOW := $(addprefix -extra-arg=,-Xclang -analyzer-config -Xclang mode=shallow
 tracked = $(shell git ls-files $(1))
 
 .NOTPARALLEL:
-.PHONY: all configure demo test goldens study study-tables format lint gates sanitize coverage targets check-packages clean
+.PHONY: all configure demo test goldens study study-tables bench format lint gates sanitize coverage targets check-packages clean
 
 all: configure
 	cmake --build build --parallel $(JOBS) --target keel keel_main keel_replay
@@ -46,6 +46,12 @@ study-tables: STUDY_PAGE := --into docs/studies.md
 study study-tables: configure
 	cmake --build build --parallel $(JOBS) --target keel_study
 	build/keel_study $(STUDY_PAGE) $(STUDY)
+
+# Needs libopencv-video-dev and libopencv-imgcodecs-dev, and IMAGES=<a folder of frames>.
+bench:
+	$(CONFIGURE) -B build/bench $(CCACHE) -DKEEL_BENCH=ON -DKEEL_CLI=OFF -DKEEL_TESTS=OFF
+	cmake --build build/bench --parallel $(JOBS) --target keel_bench
+	build/bench/keel_bench $(IMAGES)
 
 check-packages:
 	@tools/packages.sh checks

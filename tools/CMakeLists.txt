@@ -10,3 +10,8 @@ if(KEEL_CLI)
   add_executable(keel_study EXCLUDE_FROM_ALL ${study_sources})
   target_link_libraries(keel_study PRIVATE keel_cli Threads::Threads)
 endif()
+
+option(KEEL_BENCH "Build the tracker's benchmark, which needs OpenCV" OFF)
+if(KEEL_BENCH)
+  add_subdirectory(bench)
+endif()
