@@ -28,12 +28,23 @@ static keel_status read_header(log_file* file, keel_log_header* header, keel_con
   return status;
 }
 
+/* The buffer holds `size` bytes that were refused as corrupt. */
+static keel_status judge_damage(log_file* file, size_t size) {
+  keel_log_damage damage = {0};
+  keel_status status = KEEL_LOG_CORRUPT;
+  while (size > 0 && damage.certain == 0) {
+    status = keel_log_judge_damage(&damage, file->bytes, size);
+    size = fread(file->bytes, 1, file->capacity, file->stream);
+  }
+  return status;
+}
+
 static keel_status read_record(log_file* file, keel_record* record) {
   size_t record_bytes = 0;
   size_t size = fread(file->bytes, 1, KEEL_LOG_FRAME_BYTES, file->stream);
   keel_status status = keel_log_measure_record(file->bytes, size, &record_bytes);
   if (status != KEEL_OK) {
-    return status;
+    return status == KEEL_LOG_CORRUPT ? judge_damage(file, size) : status;
   }
   if (record_bytes > file->capacity) {
     unsigned char* const grown = realloc(file->bytes, record_bytes);
@@ -48,7 +59,7 @@ static keel_status read_record(log_file* file, keel_record* record) {
   if (status == KEEL_OK) {
     file->offset += record_bytes;
   }
-  return status;
+  return status == KEEL_LOG_CORRUPT ? judge_damage(file, size) : status;
 }
 
 static void step_until_idle(keel_replay* replay, keel_estimator* estimator) {

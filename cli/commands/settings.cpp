@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/input_error.h"
+#include "formats/stream_rate.h"
 #include "formats/text.h"
 
 namespace keel::cli {
@@ -92,6 +93,7 @@ void apply_setting(std::string_view assignment, keel_config& config) {
 void size_capacities(keel_config& config) {
   constexpr double kSpareQueue_s = 0.7;
   constexpr double kFastestLidar_hz = 20.0;
+  constexpr double kUsualCamera_hz = 20.0;
   const auto grow = [&config](const char* name, std::uint32_t present, double needed) {
     std::uint32_t index = 0;
     keel_setting_find(name, &index);
@@ -104,6 +106,9 @@ void size_capacities(keel_config& config) {
   grow("capacity.imu_readings", config.capacity.imu_readings,
        config.imu.update_rate_hz * (latency_s + kSpareQueue_s));
   grow("capacity.scans", config.capacity.scans, kFastestLidar_hz * latency_s + 1.0);
+  if (config.camera_count > 0U) {
+    grow("capacity.frames", config.capacity.frames, frames_needed(config, kUsualCamera_hz));
+  }
 }
 
 void require_valid(const keel_config& config, const std::string& origin) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <ostream>
 #include <utility>
@@ -80,9 +79,7 @@ std::unique_ptr<Source> open_euroc(const fs::path& folder, const SensorSet& use)
     calibrate(config, "imu.update_rate_hz", {rates.imu_hz},
               mav0.string() + ": the rate of imu0 in Hz");
   }
-  for (const StampedFiles& camera : cameras) {
-    rates.camera_hz = std::max(rates.camera_hz, camera.extent().rate_hz());
-  }
+  rates.camera_hz = fastest_rate_hz(cameras);
   size_queues(config, rates, mav0.string());
   return with_camera_files(std::make_unique<EurocImuSource>(mav0, config), std::move(cameras));
 }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "formats/input_error.h"
 #include "rig/sensors.h"
@@ -11,27 +13,6 @@ namespace keel::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Titles and headers come before the first row that begins with a number. Later, such a row is a
-// fault.
-bool next_euroc_row(TextRows& rows, bool started) {
-  while (rows.next()) {
-    if (!rows.is_comment() && (started || parse_table_number(rows.fields().front()))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// A spreadsheet that saves 1.40364E+18 has destroyed the stamps.
-std::int64_t euroc_stamp_ns(const TextRows& rows) {
-  constexpr long double kLatest_ns = 5e18L;
-  const std::string& text = rows.fields().front();
-  if (text.find_first_not_of("0123456789") != std::string::npos || rows.number(0) > kLatest_ns) {
-    rows.fail(fmt::format("the stamp \"{:.40}\" is not nanoseconds written out in full", text));
-  }
-  return std::stoll(text);
-}
 
 keel_config read_sensor_yamls(const fs::path& mav0, std::uint32_t cameras) {
   keel_config config = default_config();
@@ -65,35 +46,83 @@ keel_config read_kalibr_yamls(const fs::path& folder, std::uint32_t cameras) {
 
 }  // namespace
 
+EurocTable::EurocTable(const fs::path& file, std::vector<std::string> names)
+    : rows_(file), names_(std::move(names)), fields_(names_.size()), field_count_(names_.size()) {
+  std::iota(fields_.begin(), fields_.end(), 0);
+}
+
+// Titles and headers come before the first stamp. Later, a row without one is a fault.
+bool EurocTable::next() {
+  while (rows_.next()) {
+    const std::vector<std::string>& fields = rows_.fields();
+    const std::string& stamp = fields[std::min(fields_.front(), fields.size() - 1)];
+    const bool is_data = started_ || parse_table_number(stamp) ||
+                         (fields.size() >= field_count_ && stamp.find_first_of("0123456789") == 0);
+    if (is_data && !rows_.is_comment()) {
+      if (fields.size() != field_count_) {
+        rows_.fail(fmt::format("has {} fields, and needs {}", fields.size(), field_count_));
+      }
+      started_ = true;
+      return true;
+    }
+    if (!started_) {
+      read_header();
+    }
+  }
+  return false;
+}
+
+void EurocTable::read_header() {
+  const std::vector<std::string>& header = rows_.fields();
+  std::vector<std::size_t> fields;
+  for (const std::string& name : names_) {
+    const auto found = std::find_if(header.begin(), header.end(), [&](const std::string& field) {
+      return plain_name(field) == name;
+    });
+    if (found == header.end()) {
+      return;
+    }
+    fields.push_back(static_cast<std::size_t>(found - header.begin()));
+  }
+  fields_ = fields;
+  field_count_ = header.size();
+}
+
+// A spreadsheet that saves 1.40364E+18 has destroyed the stamps.
+std::int64_t EurocTable::stamp_ns() const {
+  constexpr double kLatest_ns = 5e18;
+  if (text(0).find_first_not_of("0123456789") != std::string::npos || number(0) > kLatest_ns) {
+    rows_.fail(fmt::format("the stamp \"{:.40}\" is not nanoseconds written out in full", text(0)));
+  }
+  return std::stoll(text(0));
+}
+
+double EurocTable::number(std::size_t column) const {
+  return static_cast<double>(rows_.number(fields_[column]));
+}
+
+const std::string& EurocTable::text(std::size_t column) const {
+  return rows_.fields()[fields_[column]];
+}
+
+EurocImuRows::EurocImuRows(const fs::path& mav0)
+    : table_(mav0 / "imu0" / "data.csv",
+             {"timestamp", "wrssx", "wrssy", "wrssz", "arssx", "arssy", "arssz"}) {}
+
 std::optional<keel_imu> EurocImuRows::next() {
-  if (!next_euroc_row(rows_, started_)) {
+  if (!table_.next()) {
     return std::nullopt;
   }
-  started_ = true;
-  constexpr std::size_t kColumns = 7;
-  if (rows_.fields().size() != kColumns) {
-    rows_.fail(fmt::format("has {} fields; expected a stamp, 3 angular rates and 3 accelerations",
-                           rows_.fields().size()));
-  }
-  keel_imu reading{};
-  reading.time_ns = euroc_stamp_ns(rows_);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    reading.angular_rate_rad_s[axis] = static_cast<double>(rows_.number(1 + axis));
-    reading.specific_force_m_s2[axis] = static_cast<double>(rows_.number(4 + axis));
-  }
-  return reading;
+  return keel_imu{table_.stamp_ns(),
+                  {table_.number(1), table_.number(2), table_.number(3)},
+                  {table_.number(4), table_.number(5), table_.number(6)}};
 }
 
 StampedFiles list_euroc_images(const fs::path& camera) {
   StampedFiles images;
-  TextRows rows(camera / "data.csv");
-  while (next_euroc_row(rows, !images.files.empty())) {
-    if (rows.fields().size() != 2) {
-      rows.fail(
-          fmt::format("has {} fields; expected a stamp and a file name", rows.fields().size()));
-    }
-    images.stamps_ns.push_back(euroc_stamp_ns(rows));
-    images.files.push_back(camera / "data" / fs::path(rows.fields()[1]).filename());
+  for (EurocTable table(camera / "data.csv", {"timestamp", "filename"}); table.next();) {
+    images.stamps_ns.push_back(table.stamp_ns());
+    images.files.push_back(camera / "data" / fs::path(table.text(1)).filename());
   }
   if (images.files.empty()) {
     throw InputError((camera / "data.csv").string() + ": lists no images");

@@ -6,22 +6,46 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "formats/images/camera_files.h"
 #include "formats/text_rows.h"
 
 namespace keel::cli {
 
+/// A data.csv. `names` begins with the stamp's, and is spelled as by plain_name(). A header that
+/// has them all says where each column is; otherwise they are in that order.
+class EurocTable {
+ public:
+  EurocTable(const std::filesystem::path& file, std::vector<std::string> names);
+
+  /// False at the end.
+  bool next();
+
+  [[nodiscard]] std::int64_t stamp_ns() const;
+  [[nodiscard]] double number(std::size_t column) const;
+  [[nodiscard]] const std::string& text(std::size_t column) const;
+
+ private:
+  void read_header();
+
+  TextRows rows_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> fields_;  // By column.
+  std::size_t field_count_;
+  bool started_ = false;
+};
+
 /// Streams imu0/data.csv.
 class EurocImuRows {
  public:
-  explicit EurocImuRows(const std::filesystem::path& mav0) : rows_(mav0 / "imu0" / "data.csv") {}
+  explicit EurocImuRows(const std::filesystem::path& mav0);
 
   std::optional<keel_imu> next();
 
  private:
-  TextRows rows_;
-  bool started_ = false;
+  EurocTable table_;
 };
 
 /// The images that data.csv lists in a camera's folder. There is at least one.

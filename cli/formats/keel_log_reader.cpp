@@ -62,10 +62,10 @@ std::optional<keel_record> KeelLogReader::next() {
     size += read_into_buffer(size, record_bytes - size);
     status = keel_log_read_record(buffer_.data(), size, &record, &record_bytes);
   }
-  // After a power loss, a file system may leave zeros where the last blocks were to go.
-  const bool cut = status == KEEL_LOG_TRUNCATED ||
-                   (status == KEEL_LOG_CORRUPT && buffer_[size - 1] == 0 && only_zeros_follow());
-  if (cut) {
+  if (status == KEEL_LOG_CORRUPT) {
+    status = judge_damage(size);
+  }
+  if (status == KEEL_LOG_TRUNCATED) {
     notes_.push_back(
         fmt::format("{} is cut short at byte {}, and was read up to there", name_, offset_));
     ended_ = true;
@@ -95,6 +95,16 @@ std::size_t KeelLogReader::read_into_buffer(std::size_t at, std::size_t bytes) {
         fmt::format("{}: cannot read at byte {}: {}", name_, offset_, std::strerror(errno)));
   }
   return static_cast<std::size_t>(stream_.gcount());
+}
+
+/// The buffer holds `size` bytes that were refused as corrupt.
+keel_status KeelLogReader::judge_damage(std::size_t size) {
+  keel_log_damage damage{};
+  keel_status status = KEEL_LOG_CORRUPT;
+  for (; size > 0 && damage.certain == 0U; size = read_into_buffer(0, buffer_.size())) {
+    status = keel_log_judge_damage(&damage, buffer_.data(), size);
+  }
+  return status;
 }
 
 /// Whether the rest of the file is one or more zeros.

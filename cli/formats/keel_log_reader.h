@@ -31,6 +31,7 @@ class KeelLogReader {
 
  private:
   std::size_t read_into_buffer(std::size_t at, std::size_t bytes);
+  keel_status judge_damage(std::size_t size);
   bool only_zeros_follow();
 
   std::string name_;

@@ -110,18 +110,19 @@ keel_imu read_kitti_oxts(const std::filesystem::path& file, std::int64_t time_ns
   return reading;
 }
 
-TransformRows read_kitti_transform(const std::filesystem::path& file) {
-  const std::vector<KittiLine> lines = read_kitti_lines(file);
-  const auto numbers_after = [&](const std::string& label, std::size_t count) {
-    for (const KittiLine& line : lines) {
-      if (line.text.rfind(label, 0) == 0) {
-        return kitti_numbers({line.place, line.text.substr(label.size())}, count);
-      }
+std::vector<double> read_kitti_numbers(const std::filesystem::path& file, const std::string& label,
+                                       std::size_t count) {
+  for (const KittiLine& line : read_kitti_lines(file)) {
+    if (line.text.rfind(label + ':', 0) == 0) {
+      return kitti_numbers({line.place, line.text.substr(label.size() + 1)}, count);
     }
-    throw InputError(fmt::format("{}: no line begins with '{}'", file.string(), label));
-  };
-  const std::vector<double> R = numbers_after("R:", 9);
-  const std::vector<double> t = numbers_after("T:", 3);
+  }
+  throw InputError(fmt::format("{}: no line begins with '{}:'", file.string(), label));
+}
+
+TransformRows read_kitti_transform(const std::filesystem::path& file) {
+  const std::vector<double> R = read_kitti_numbers(file, "R", 9);
+  const std::vector<double> t = read_kitti_numbers(file, "T", 3);
   return {{{R[0], R[1], R[2], t[0]}, {R[3], R[4], R[5], t[1]}, {R[6], R[7], R[8], t[2]}}};
 }
 

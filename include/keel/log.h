@@ -122,6 +122,19 @@ keel_status keel_log_measure_record(const void* bytes, size_t size, size_t* reco
  * KEEL_ERROR_ARENA_MISALIGNED. */
 keel_status keel_log_read_record(const void* bytes, size_t size, keel_record* record, size_t* used);
 
+/* After a power loss, a file system may leave zeros where the last blocks were to go. A corrupt
+ * record that ends in a zero, and is followed by zeros alone, is such a cut. Zero this to begin. */
+typedef struct keel_log_damage {
+  uint32_t begun;
+  uint32_t zeros_follow;
+  uint32_t certain; /* 1 once no further byte can change the answer. */
+} keel_log_damage;
+
+/* Give it first the bytes that were refused as KEEL_LOG_CORRUPT (the record, or its frame if that
+ * was refused), then the rest of the log in pieces of any size. Answers KEEL_LOG_TRUNCATED or
+ * KEEL_LOG_CORRUPT for a log that ends after these bytes. Linear in them. */
+keel_status keel_log_judge_damage(keel_log_damage* damage, const void* bytes, size_t size);
+
 /* ---------------------------------------------------------------------------------- Replaying */
 
 #define KEEL_REPLAY_HISTORY 64U

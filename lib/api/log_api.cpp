@@ -61,3 +61,10 @@ keel_status keel_log_read_record(const void* bytes, size_t size, keel_record* re
   }
   return keel::read_log_record(static_cast<const std::uint8_t*>(bytes), size, *record, *used);
 }
+
+keel_status keel_log_judge_damage(keel_log_damage* damage, const void* bytes, size_t size) {
+  if (damage == nullptr || bytes == nullptr) {
+    return KEEL_ERROR_NULL;
+  }
+  return keel::judge_log_damage(*damage, static_cast<const std::uint8_t*>(bytes), size);
+}

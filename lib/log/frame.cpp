@@ -1,5 +1,7 @@
 #include "log/frame.h"
 
+#include <algorithm>
+
 #include "base/crc.h"
 
 namespace keel {
@@ -34,6 +36,18 @@ keel_status open_log_record(const std::uint8_t* record, std::size_t size, LogFra
   }
   const bool sound = frame.payload_crc == crc32(record + sizeof(LogFrame), frame.payload_bytes);
   return sound ? KEEL_OK : KEEL_LOG_CORRUPT;
+}
+
+keel_status judge_log_damage(keel_log_damage& damage, const std::uint8_t* bytes, std::size_t size) {
+  if (size > 0U) {
+    const std::uint8_t* const first = damage.begun == 0U ? bytes + size - 1U : bytes;
+    if (std::any_of(first, bytes + size, [](std::uint8_t byte) { return byte != 0U; })) {
+      damage.certain = 1U;
+    }
+    damage.zeros_follow = damage.begun;
+    damage.begun = 1U;
+  }
+  return damage.certain == 0U && damage.zeros_follow != 0U ? KEEL_LOG_TRUNCATED : KEEL_LOG_CORRUPT;
 }
 
 }  // namespace keel

@@ -43,4 +43,8 @@ void seal_log_record(std::uint32_t kind, std::size_t payload_bytes, std::uint8_t
 [[nodiscard]] keel_status open_log_record(const std::uint8_t* record, std::size_t size,
                                           LogFrame& frame);
 
+/// As keel_log_judge_damage().
+[[nodiscard]] keel_status judge_log_damage(keel_log_damage& damage, const std::uint8_t* bytes,
+                                           std::size_t size);
+
 }  // namespace keel

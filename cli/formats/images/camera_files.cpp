@@ -83,6 +83,14 @@ class CameraFileSource final : public Source {
 
 }  // namespace
 
+double fastest_rate_hz(const std::vector<StampedFiles>& cameras) {
+  double rate_hz = 0.0;
+  for (const StampedFiles& camera : cameras) {
+    rate_hz = std::max(rate_hz, camera.extent().rate_hz());
+  }
+  return rate_hz;
+}
+
 std::unique_ptr<Source> with_camera_files(std::unique_ptr<Source> source,
                                           std::vector<StampedFiles> cameras) {
   return std::make_unique<CameraFileSource>(std::move(source), std::move(cameras));

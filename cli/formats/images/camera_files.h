@@ -22,6 +22,9 @@ struct StampedFiles {
   }
 };
 
+/// Zero without a camera.
+double fastest_rate_hz(const std::vector<StampedFiles>& cameras);
+
 /// Adds the images of `cameras`, which the source's configuration describes, each ahead of the
 /// first IMU reading with a later stamp. Bad images are treated as FrameQueue does.
 std::unique_ptr<Source> with_camera_files(std::unique_ptr<Source> source,

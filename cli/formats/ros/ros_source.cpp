@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "formats/images/frame_queue.h"
@@ -23,6 +24,9 @@ constexpr double kGravityUnitFactor = 1.5;
 
 // A stated IMU rate this many times off the recording's is worth a note.
 constexpr double kImuRateFactor = 1.5;
+
+// So that the images of a slow or failed camera do not wait for others to fill the queue.
+constexpr std::int64_t kLongestImageHold_ns = kReorderWindow_ns / 10;
 
 // Without the stream's time offset.
 std::int64_t stream_stamp_ns(const RigStream& stream, const Message& message) {
@@ -86,8 +90,7 @@ class RosSource final : public Source {
   // Images leave a few messages late, once they are decoded. reordered() puts them back.
   std::optional<Reading> next() override {
     while (!ended_ || !frames_.empty()) {
-      std::optional<Reading> reading =
-          ended_ || frames_.full() ? std::optional<Reading>(frames_.pop()) : read_message();
+      std::optional<Reading> reading = image_is_due() ? take_image() : read_message();
       if (reading) {
         return reading;
       }
@@ -114,6 +117,17 @@ class RosSource final : public Source {
     ScanDecoder decoder;
   };
 
+  [[nodiscard]] bool image_is_due() const {
+    return !frames_.empty() &&
+           (ended_ || frames_.full() ||
+            last_arrival_ns_ - image_arrivals_ns_.front() > kLongestImageHold_ns);
+  }
+
+  std::optional<Reading> take_image() {
+    image_arrivals_ns_.pop_front();
+    return frames_.pop();
+  }
+
   // Nothing at the end, or for an image, which is queued.
   std::optional<Reading> read_message() {
     const std::optional<Message> message = container_->next();
@@ -121,6 +135,7 @@ class RosSource final : public Source {
     if (!message) {
       return std::nullopt;
     }
+    last_arrival_ns_ = message->arrival_ns;
     const auto camera = std::find(camera_topics_.begin(), camera_topics_.end(), message->topic);
     if (camera != camera_topics_.end()) {
       queue_image(*message, static_cast<std::uint32_t>(camera - camera_topics_.begin()));
@@ -135,6 +150,7 @@ class RosSource final : public Source {
 
   // The second thread gets its own copy of the bytes, and reads only what never changes.
   void queue_image(const Message& message, std::uint32_t sensor) {
+    image_arrivals_ns_.push_back(message.arrival_ns);
     frames_.push(sensor, [this, sensor, topic = message.topic, arrival_ns = message.arrival_ns,
                           bytes = std::string(message.bytes)] {
       const Message own{topic, arrival_ns, bytes};
@@ -234,6 +250,8 @@ class RosSource final : public Source {
   std::vector<Lidar> lidars_;
   std::vector<std::size_t> camera_topics_;
   bool ended_ = false;
+  std::int64_t last_arrival_ns_ = 0;
+  std::deque<std::int64_t> image_arrivals_ns_;  // Of the queued images.
   FrameQueue frames_;  // Last, so that its thread stops before the rest goes.
 };
 

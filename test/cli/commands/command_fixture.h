@@ -9,24 +9,15 @@
 #include <map>
 #include <string>
 
+#include "cli/input_test.h"
 #include "commands/run.h"
-#include "formats/input_error.h"
 #include "lib/log/recording.h"
 #include "report/summary.h"
 
 namespace keel::test {
 
+using cli::refusal_of;
 using testing::HasSubstr;
-
-template <typename Action>
-std::string refusal_of(Action action) {
-  try {
-    action();
-  } catch (const cli::InputError& error) {
-    return error.what();
-  }
-  return "nothing was refused";
-}
 
 /// A scratch folder that holds `input`, a log of two seconds.
 class CommandFixture : public testing::Test {

@@ -14,6 +14,9 @@ struct Drained {
       if (const Scan* scan = std::get_if<Scan>(&*reading)) {
         scans.push_back(*scan);
         order += 'S';
+      } else if (const Image* image = std::get_if<Image>(&*reading)) {
+        images.push_back(*image);
+        order += static_cast<char>('0' + image->sensor);
       } else {
         imu.push_back(std::get<keel_imu>(*reading));
         order += 'i';
@@ -27,7 +30,8 @@ struct Drained {
   keel_config config;
   std::vector<keel_imu> imu;
   std::vector<Scan> scans;
-  std::string order;  ///< A letter for each reading.
+  std::vector<Image> images;
+  std::string order;  ///< A letter for each reading, or an image's camera.
   std::string notes;
 };
 

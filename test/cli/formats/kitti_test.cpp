@@ -3,6 +3,7 @@
 
 #include "cli/formats/bag_builder.h"
 #include "cli/formats/drained.h"
+#include "cli/formats/pictures.h"
 #include "cli/input_test.h"
 #include "commands/info.h"
 #include "formats/open.h"
@@ -59,6 +60,23 @@ TEST_F(KittiDrive, InvertsTheCalibration) {
   EXPECT_EQ(config.imu.update_rate_hz, 10.0);
   keel_config_fault fault{};
   EXPECT_EQ(keel_config_check(&config, &fault), KEEL_OK);
+}
+
+TEST_F(KittiDrive, RectifiedCamerasAreChainedToTheImuAndAMissingImageIsSkipped) {
+  write("calib_velo_to_cam.txt", "R: 1 0 0 0 1 0 0 0 1\nT: 0 0 1\n");
+  write("calib_cam_to_cam.txt",
+        "R_rect_00: 0 1 0 -1 0 0 0 0 1\nS_rect_00: 128 96\nS_rect_01: 128 96\n"
+        "P_rect_00: 100 0 64 0 0 100 48 0 0 0 1 0\nP_rect_01: 100 0 64 -50 0 100 48 0 0 0 1 0\n");
+  for (const std::string camera : {"drive/image_00/", "drive/image_01/"}) {
+    write(camera + "timestamps.txt", "2011-09-26 13:04:32.31\n2011-09-26 13:04:32.41\n");
+    write(camera + "data/0000000001.png", pictures::png8(1));
+  }
+  write("drive/image_00/data/0000000000.png", pictures::png8(1));
+  const Drained got = read();
+  EXPECT_EQ(got.order, "S0iS01i");
+  EXPECT_THAT(got.config.camera[0].T_imu_camera.position_m, ElementsAre(-2.0, 1.0, -4.0));
+  EXPECT_THAT(got.config.camera[1].T_imu_camera.position_m, ElementsAre(-1.5, 1.0, -4.0));
+  EXPECT_THAT(got.notes, HasSubstr("image_01/data/0000000000.png: No such file"));
 }
 
 TEST_F(KittiDrive, TheDateFolderServesIfItHasOneDrive) {

@@ -3,6 +3,7 @@
 #include "cli/input_test.h"
 #include "formats/open.h"
 #include "formats/ros/bag.h"
+#include "formats/ros/images.h"
 
 namespace keel::cli {
 namespace {
@@ -49,6 +50,25 @@ TEST_F(RealBags, UnsortedChunksComeInOrder) {
   using testing::Key;
   EXPECT_THAT(messages("rosbag_js/example-unsorted-chunks.bag"),
               testing::ElementsAre(Key(1'000'000'000), Key(2'000'000'000), Key(3'000'000'000)));
+}
+
+TEST_F(RealBags, RawAndCompressedImagesOfOneSceneAgree) {
+  const auto raw = messages("ctu_spot_images/raw.bag");
+  const auto compressed = messages("ctu_spot_images/compressed.bag");
+  // 16UC1 as PNG, then mono8, mono8 and rgb8 as JPEG.
+  constexpr std::uint32_t kSizes[][2] = {{424, 240}, {224, 171}, {640, 480}, {640, 480}};
+  for (std::size_t i = 0; i < std::size(kSizes); ++i) {
+    keel_camera_config camera{};
+    camera.width = kSizes[i][0];
+    camera.height = kSizes[i][1];
+    const Pixels a = decode_image(MessageKind::kImage, raw.at(i).second, camera);
+    const Pixels b = decode_image(MessageKind::kCompressedImage, compressed.at(i).second, camera);
+    double difference = 0.0;
+    for (std::size_t pixel = 0; pixel < a.size(); ++pixel) {
+      difference += std::abs(a[pixel] - b.at(pixel));
+    }
+    EXPECT_LT(difference / static_cast<double>(a.size()), 3.0) << i;
+  }
 }
 
 TEST_F(RealBags, RawPacketsGetAdviceOnConvertingThem) {

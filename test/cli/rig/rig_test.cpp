@@ -74,8 +74,7 @@ TEST_F(RigFile, ReadsTheSameWhenSavedOnWindows) {
 }
 
 TEST_F(RigFile, NotesTheSectionsThatAreNotUsed) {
-  EXPECT_THAT(load(rig_text + "cameras: [{topic: /cam0}]\nwheel: {topic: /odom}\n").notes,
-              ElementsAre(HasSubstr("'cameras'"), HasSubstr("'wheel'")));
+  EXPECT_THAT(load(rig_text + "wheel: {topic: /odom}\n").notes, ElementsAre(HasSubstr("'wheel'")));
 }
 
 TEST_F(RigFile, EachFaultIsNamedWithItsLine) {
@@ -125,7 +124,7 @@ TEST_F(RigFile, UseChoosesAmongItsSensors) {
 
 TEST(SensorSets, ThatCannotRunAreRefusedByName) {
   const auto refusal = [](const char* list) { return refusal_of([&] { SensorSet::parse(list); }); };
-  EXPECT_THAT(refusal("imu,cam0"), HasSubstr("cannot use 'cam0'"));
+  EXPECT_THAT(refusal("imu,wheel"), HasSubstr("cannot use 'wheel'"));
   EXPECT_THAT(refusal("imu,wheel"), HasSubstr("cannot use 'wheel'"));
   EXPECT_THAT(refusal("imu,sonar"), HasSubstr("'sonar' is not a sensor"));
   EXPECT_THAT(refusal("lidar"), HasSubstr("lacks 'imu'"));

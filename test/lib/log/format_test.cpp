@@ -171,13 +171,14 @@ TEST(LogFormat, ALaterFormatOrKindIsTooNew) {
     ++header[kSignatureBytes + sizeof(LogFrame)];
   };
   EXPECT_EQ(parse_log(log_with_edited_header(next_format)).status, KEEL_LOG_TOO_NEW);
-  EXPECT_EQ(parse_log(sealed_record(KEEL_RECORD_END + 1U, 8)).status, KEEL_LOG_TOO_NEW);
+  EXPECT_EQ(parse_log(sealed_record(KEEL_RECORD_MASK + 1U, 8)).status, KEEL_LOG_TOO_NEW);
 }
 
 TEST(LogFormat, AWrongSizeIsCorruptEvenUnderSoundChecksums) {
   for (const std::string& log :
        {sealed_record(KEEL_RECORD_IMU, 48), sealed_record(KEEL_RECORD_IMU, 72),
         sealed_record(KEEL_RECORD_SCAN, 8), sealed_record(KEEL_RECORD_SCAN, 24),
+        sealed_record(KEEL_RECORD_IMAGE, 16), sealed_record(KEEL_RECORD_MASK, 32),
         sealed_record(KEEL_RECORD_FLUSH, 4), sealed_record(1U, 0),
         log_with_edited_header([](std::string& header) { header.resize(header.size() - 8); }),
         log_with_edited_header([](std::string& header) { header.resize(header.size() + 8); }),
