@@ -57,6 +57,8 @@ TEST_F(RealBags, RawAndCompressedImagesOfOneSceneAgree) {
   const auto compressed = messages("ctu_spot_images/compressed.bag");
   // 16UC1 as PNG, then mono8, mono8 and rgb8 as JPEG.
   constexpr std::uint32_t kSizes[][2] = {{424, 240}, {224, 171}, {640, 480}, {640, 480}};
+  // The JPEGs' own mean loss, as another decoder measures it. The PNG differs by rounding alone.
+  constexpr double kLoss[] = {0.0, 4.221, 1.505, 5.060};
   for (std::size_t i = 0; i < std::size(kSizes); ++i) {
     keel_camera_config camera{};
     camera.width = kSizes[i][0];
@@ -67,7 +69,7 @@ TEST_F(RealBags, RawAndCompressedImagesOfOneSceneAgree) {
     for (std::size_t pixel = 0; pixel < a.size(); ++pixel) {
       difference += std::abs(a[pixel] - b.at(pixel));
     }
-    EXPECT_LT(difference / static_cast<double>(a.size()), 3.0) << i;
+    EXPECT_NEAR(difference / static_cast<double>(a.size()), kLoss[i], i == 0 ? 0.5 : 0.01) << i;
   }
 }
 
