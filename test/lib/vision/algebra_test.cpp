@@ -14,6 +14,7 @@
 namespace keel::vision_test {
 namespace {
 
+using test::numerical_jacobian;
 using Matrix = Eigen::MatrixXd;
 using Modes = Eigen::SelfAdjointEigenSolver<Matrix>;
 
@@ -22,9 +23,9 @@ Matrix sandwich(const Matrix& a, const Matrix& b) { return product(product(a, b)
 Matrix unit(Eigen::Index size) { return Matrix::Identity(size, size); }
 Matrix inverted(const Matrix& definite) { return definite.llt().solve(unit(definite.rows())); }
 
-Matrix random_matrix(int rows, int columns, Dice& dice) {
+Matrix random_matrix(int rows, int columns, Random& random) {
   Matrix out(rows, columns);
-  std::generate_n(out.data(), out.size(), [&] { return dice.normal(); });
+  std::generate_n(out.data(), out.size(), [&] { return random.normal(); });
   return out;
 }
 
@@ -34,17 +35,6 @@ testing::AssertionResult agree(const Matrix& actual, const Matrix& expected, dou
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << "off by " << gap << " in " << expected.norm();
-}
-
-/// Central differences about zero.
-template <int Size, typename Function>
-Matrix differences(Function function, double step = 1e-6) {
-  Matrix jacobian(Matrix(function(Vec<Size>::Zero())).rows(), Size);
-  for (int i = 0; i < Size; ++i) {
-    const Vec<Size> nudge = step * Vec<Size>::Unit(i);
-    jacobian.col(i) = (Matrix(function(nudge)) - Matrix(function(-nudge))) / (2 * step);
-  }
-  return jacobian;
 }
 
 Matrix copy_of(const Dense& dense, int rows, int columns) {
@@ -67,11 +57,11 @@ Matrix covariance_of(const Filter& filter) {
 // ------------------------------------------------------------------------------------- Selection
 
 TEST(Select, FindsWhatSortingWouldAtEveryRankWithTies) {
-  Dice dice(1);
+  Random random(1);
   for (std::size_t size = 1; size < 40; ++size) {
     std::vector<int> values(size);
     std::generate(values.begin(), values.end(),
-                  [&] { return static_cast<int>(dice.uniform(0, 12)); });
+                  [&] { return static_cast<int>(random.uniform(0, 12)); });
     std::vector<int> sorted = values;
     std::sort(sorted.begin(), sorted.end());
     for (std::size_t k = 0; k < size; ++k) {
@@ -115,11 +105,12 @@ double mahalanobis(const Matrix& residual, const Matrix& covariance) {
 }
 
 TEST(ModalBlock, GivesTheStatisticOfTheEigendecompositionAtEveryInflation) {
-  Dice dice(2);
+  Random random(2);
   for (const auto& [rows, rank] : {std::pair{1, 1}, {4, 4}, {17, 6}, {37, 12}, {93, 20}}) {
-    const Matrix G = random_matrix(rows, rank, dice);
+    const Matrix G = random_matrix(rows, rank, random);
     const Matrix B = product(G, G.transpose());
-    const Matrix residual = product(G, random_matrix(rank, 1, dice)) + random_matrix(rows, 1, dice);
+    const Matrix residual =
+        product(G, random_matrix(rank, 1, random)) + random_matrix(rows, 1, random);
     const Modes modes(B);
     const Matrix along = product(modes.eigenvectors().transpose(), residual);
     for (const double inflation : {1.0, 1.7, 4.0}) {
@@ -141,14 +132,14 @@ constexpr int kBlockRows = 9;
 
 /// Blocks whose noise has `variance` times the variance stated.
 std::vector<ModalBlock> noisy_blocks(int count, double variance) {
-  Dice dice(3);
+  Random random(3);
   std::vector<ModalBlock> blocks;
   for (int i = 0; i < count; ++i) {
-    const Matrix G = random_matrix(kBlockRows, 3, dice);
-    const Matrix shared = product(G, random_matrix(3, 1, dice));
+    const Matrix G = random_matrix(kBlockRows, 3, random);
+    const Matrix shared = product(G, random_matrix(3, 1, random));
     blocks.push_back(
         modal_block(product(G, G.transpose()),
-                    shared + std::sqrt(variance) * random_matrix(kBlockRows, 1, dice)));
+                    shared + std::sqrt(variance) * random_matrix(kBlockRows, 1, random)));
   }
   return blocks;
 }
@@ -192,9 +183,9 @@ TEST(Inflation, CountsTheFeaturesThatFailedTheGate) {
 }
 
 TEST(DirectionalPenalty, NeverTakesTheCovarianceBelowItsBaseAndIsBounded) {
-  Dice dice(4);
+  Random random(4);
   for (int i = 0; i < 300; ++i) {
-    const Matrix G = random_matrix(2, 1 + i % 2, dice) * (i % 7) * 30;
+    const Matrix G = random_matrix(2, 1 + i % 2, random) * (i % 7) * 30;
     const Modes modes(directional_penalty(product(G, G.transpose()), 500.0 * (i % 5)));
     EXPECT_GE(modes.eigenvalues()(0), -1e-12);
     EXPECT_LT(modes.eigenvalues()(1), 100);
@@ -216,9 +207,10 @@ TEST(DirectionalPenalty, LiesAlongAnEdgeAndSparesARichPatch) {
 TEST(Lenses, HaveTheirJacobiansAndInverses) {
   for (const Camera& camera : stereo_rig()) {
     for (const Vec2& plane : {Vec2(0, 0), Vec2(1e-5, 0), Vec2(0.3, -0.2), Vec2(-0.7, 0.5)}) {
-      EXPECT_TRUE(agree(camera.project(plane).by_plane, differences<2>([&](const Vec2& d) {
-                          return camera.project(plane + d).pixel;
-                        })));
+      EXPECT_TRUE(
+          agree(camera.project(plane).by_plane, numerical_jacobian<2, 2>([&](const Vec2& d) {
+                  return camera.project(plane + d).pixel;
+                })));
       const Vec2 back = camera.unproject(camera.project(plane).pixel).value_or(Vec2(9, 9));
       EXPECT_LT((back - plane).norm(), 1e-8);
     }
@@ -263,10 +255,10 @@ TEST(Transfer, CarriesAPatchAsItsPixelsMove) {
     return transfer(View::at(from, rig[0]).value_or(View{}), 0.5, T_to_from, rig[1])
         .value_or(Warp{});
   };
-  EXPECT_TRUE(agree(
-      moved(Vec2::Zero()).shape.cast<double>(),
-      differences<2>([&](const Vec2& d) -> Vec2 { return moved(d).pixel.cast<double>(); }, 0.5),
-      1e-3));
+  constexpr double kMagnify = 5e4;  // Pixels are floats, so the step must be about one of them.
+  const Mat2 expected = numerical_jacobian<2, 2>(
+      [&](const Vec2& d) -> Vec2 { return moved(kMagnify * d).pixel.cast<double>() / kMagnify; });
+  EXPECT_TRUE(agree(moved(Vec2::Zero()).shape.cast<double>(), expected, 1e-3));
 }
 
 // -------------------------------------------------------------------- One feature in one window
@@ -281,12 +273,12 @@ class Scene {
   Scene(int cameras, double speed_m_s, double noise = 1)
       : filter(FilterShape{kSceneClones, kSceneRows, 1}, kGravity_m_s2),
         window(rig, 0, kSceneClones, 1) {
-    const Matrix root = 0.003 * random_matrix(kNavDimension, kNavDimension, dice);
+    const Matrix root = 0.003 * random_matrix(kNavDimension, kNavDimension, random);
     filter->start({0, {}, speed_m_s * Vec3(0.3, 1, 0.2), {}}, product(root, root.transpose()));
     window->clear();
     for (int clone = 0; clone < kSceneClones; ++clone) {
       MotionIncrement increment;
-      const Vec3 rate = dice.normals<3>(0.3 * speed_m_s);
+      const Vec3 rate = random.normals<3>(0.3 * speed_m_s);
       const Vec3 force = kGravity_m_s2 * Vec3::UnitZ();
       increment.extend({0.1, rate, rate, force, force, 1e-5, 1e-3}, {});
       filter->propagate(increment, {1e-8, 1e-6}, clone);
@@ -294,9 +286,10 @@ class Scene {
       Feature feature{cameras, {}, 0};
       for (int camera = 0; camera < cameras; ++camera) {
         Mat2 whitening;
-        whitening << dice.uniform(200, 900), 0, dice.uniform(-300, 300), dice.uniform(200, 900);
+        whitening << random.uniform(200, 900), 0, random.uniform(-300, 300),
+            random.uniform(200, 900);
         feature.sightings[camera] = {plane_of(filter->clone(clone), camera, point_m) +
-                                         whitening.inverse() * dice.normals<2>(noise),
+                                         whitening.inverse() * random.normals<2>(noise),
                                      whitening};
       }
       if (clone > 0) {
@@ -316,7 +309,7 @@ class Scene {
                                         kWindowErrors);
   }
 
-  Dice dice{5};
+  Random random{5};
   CameraRig rig = stereo_rig();
   Carved<Filter> filter;
   Carved<Window> window;
@@ -348,10 +341,10 @@ class Scene {
       const int camera = i % cameras;
       const Sighting& seen = *sightings[i].sighting;
       residual.middleRows(2 * i, 2) = seen.plane - plane_of(pose, camera, point_m);
-      H_x.block(2 * i, 6 * (i / cameras), 2, 6) =
-          differences<6>([&](const Vec6& d) { return plane_of(pose.plus(d), camera, point_m); });
-      H_f.middleRows(2 * i, 2) =
-          differences<3>([&](const Vec3& d) { return plane_of(pose, camera, point_m + d); });
+      H_x.block(2 * i, 6 * (i / cameras), 2, 6) = numerical_jacobian<2, 6>(
+          [&](const Vec6& d) { return plane_of(pose.plus(d), camera, point_m); });
+      H_f.middleRows(2 * i, 2) = numerical_jacobian<2, 3>(
+          [&](const Vec3& d) { return plane_of(pose, camera, point_m + d); });
       R.block(2 * i, 2 * i, 2, 2) = (seen.whitening.transpose() * seen.whitening).inverse();
     }
   }
@@ -419,7 +412,7 @@ TEST(AnchoredPoint, HasItsJacobianAndReturnsToTheWorld) {
   const Scene scene(2, 1);
   const PosedSighting& anchor = scene.sightings[scene.sightings.size() - 1];
   EXPECT_TRUE(agree(scene.point.world_m(), scene.point_m));
-  EXPECT_TRUE(agree(scene.point.by_world(), differences<3>([&](const Vec3& d) {
+  EXPECT_TRUE(agree(scene.point.by_world(), numerical_jacobian<3, 3>([&](const Vec3& d) {
                       return AnchoredPoint::from_world(scene.point_m + d, anchor).coordinates;
                     })));
 }
@@ -538,8 +531,8 @@ TEST(InflatedUpdate, EqualsKalmansAndTheModalForm) {
     Scene scene(2, 1);
     add_landmark(scene, 1);
     const Matrix P = covariance_of(*scene.filter);
-    const Matrix H = 20 * random_matrix(13, scene.filter->dimension(), scene.dice);
-    const Matrix residual = 1e-5 * random_matrix(13, 1, scene.dice);
+    const Matrix H = 20 * random_matrix(13, scene.filter->dimension(), scene.random);
+    const Matrix residual = 1e-5 * random_matrix(13, 1, scene.random);
     const Posterior actual = updated(*scene.filter, H, residual, inflation);
     expect_posterior(actual, kalman(P, H, residual, inflation));
     expect_posterior(actual, modal(P, H, residual, inflation));
@@ -552,9 +545,9 @@ TEST(InflatedUpdate, IsTheSameAfterRankDeficientRowsAreCompressed) {
   Scene scene(2, 1);
   add_landmark(scene, 1);
   const int n = scene.filter->dimension();
-  const Matrix mix = random_matrix(kManyRows, kRank, scene.dice);
-  const Matrix H = product(mix, random_matrix(kRank, n, scene.dice));
-  const Matrix residual = 1e-5 * random_matrix(kManyRows, 1, scene.dice);
+  const Matrix mix = random_matrix(kManyRows, kRank, scene.random);
+  const Matrix H = product(mix, random_matrix(kRank, n, scene.random));
+  const Matrix residual = 1e-5 * random_matrix(kManyRows, 1, scene.random);
   const int vector_column = padded_columns(n);
   Carved<Dense> information(n, vector_column + 1);
   information->zero(n, vector_column + 1);
@@ -571,9 +564,9 @@ TEST(InflatedUpdate, IsTheSameAfterRankDeficientRowsAreCompressed) {
 
 TEST(CameraTime, TheCloneCarriesTheErrorsOfTheStateAndTheOffset) {
   constexpr int kErrors = kFirstCloneColumn;
-  Dice dice(6);
+  Random random(6);
   Carved<Filter> filter(FilterShape{1, kNavDimension}, kGravity_m_s2);
-  const Matrix root = 0.01 * random_matrix(kNavDimension, kNavDimension, dice);
+  const Matrix root = 0.01 * random_matrix(kNavDimension, kNavDimension, random);
   filter->start({0, {so3_exp({0.3, -0.5, 1}), {1, 2, 3}}, {2, -1, 0.5}, {}},
                 product(root, root.transpose()), {0.02});
   const Rows rows = filter->begin_update(1);
@@ -585,7 +578,7 @@ TEST(CameraTime, TheCloneCarriesTheErrorsOfTheStateAndTheOffset) {
 
   const Vec3 rate_rad_s(1, -2, 0.5);
   filter->clone_pose_at_camera_time(0, rate_rad_s);
-  const Matrix J = differences<kErrors>([&](const Vec<kErrors>& d) {
+  const Matrix J = numerical_jacobian<6, kErrors>([&](const Vec<kErrors>& d) {
     const NavState state = filter->state().plus(d.head<kNavDimension>());
     const double late_s = offset_s + d(kCameraTimeOffset);
     const Pose then{state.T_world_imu.q * so3_exp((rate_rad_s - state.bias.gyro_rad_s) * late_s),

@@ -31,8 +31,8 @@ struct Trial {
 /// Sways along every axis, and rocks about a random one.
 class Sway {
  public:
-  Sway(Dice& dice, double agility)
-      : reach_m_(dice.normals<3>(0.3 * agility)), rock_rad_(dice.normals<3>(0.15 * agility)) {}
+  Sway(Random& random, double agility)
+      : reach_m_(random.normals<3>(0.3 * agility)), rock_rad_(random.normals<3>(0.15 * agility)) {}
 
   Pose pose(double t) const { return {so3_exp(rock_rad_ * std::sin(kRock * t)), wave(t, 0)}; }
   Vec3 velocity_m_s(double t) const { return wave(t, 1); }
@@ -63,20 +63,20 @@ class SyntheticTracks {
  public:
   explicit SyntheticTracks(const Trial& trial) : trial_(trial) {}
 
-  Span<const Feature> see(const Pose& T_world_imu, Dice& dice) {
+  Span<const Feature> see(const Pose& T_world_imu, Random& random) {
     for (int slot = 0; slot < kTrackSlots; ++slot) {
       Point& point = points_[slot];
       Feature& feature = features_[slot];
       if (feature.cameras == 0) {
-        point = new_point(T_world_imu, dice);
+        point = new_point(T_world_imu, random);
         feature.merit = 0;
       }
       point.world_m += point.slide_m;
-      point.ended = point.ended || dice.uniform(0, trial_.mean_life_frames) < 1;
+      point.ended = point.ended || random.uniform(0, trial_.mean_life_frames) < 1;
       feature.merit += 0.2F;
       feature.cameras = 0;
       while (!point.ended && feature.cameras < trial_.cameras &&
-             sight(point, T_world_imu, dice, feature)) {
+             sight(point, T_world_imu, random, feature)) {
         ++feature.cameras;
       }
     }
@@ -97,24 +97,24 @@ class SyntheticTracks {
     bool ended = false;
   };
 
-  Point new_point(const Pose& T_world_imu, Dice& dice) const {
+  Point new_point(const Pose& T_world_imu, Random& random) const {
     Point point;
-    const Vec3 ray = to_ray(dice.normals<2>(0.3));
+    const Vec3 ray = to_ray(random.normals<2>(0.3));
     point.world_m =
-        T_world_imu * rig_[0].T_imu_camera * Vec3(ray * trial_.nearest_m * dice.uniform(1, 4));
-    point.slide_m = dice.normals<3>(dice.uniform(0, 1) < trial_.outlier_share ? 0.03 : 0);
-    const Mat2 turn = Eigen::Rotation2Dd(dice.uniform(0, M_PI)).toRotationMatrix();
+        T_world_imu * rig_[0].T_imu_camera * Vec3(ray * trial_.nearest_m * random.uniform(1, 4));
+    point.slide_m = random.normals<3>(random.uniform(0, 1) < trial_.outlier_share ? 0.03 : 0);
+    const Mat2 turn = Eigen::Rotation2Dd(random.uniform(0, M_PI)).toRotationMatrix();
     point.noise = turn * Vec2(0.15 / kFocal_px, 0.4 / kFocal_px).asDiagonal();
     return point;
   }
 
-  bool sight(const Point& point, const Pose& T_world_imu, Dice& dice, Feature& feature) const {
+  bool sight(const Point& point, const Pose& T_world_imu, Random& random, Feature& feature) const {
     const std::optional<Vec2> plane =
         to_plane((T_world_imu * rig_[feature.cameras].T_imu_camera).inverse() * point.world_m);
     if (!plane || plane->norm() > 1.2) {
       return false;
     }
-    feature.sightings[feature.cameras] = {*plane + point.noise * dice.normals<2>(),
+    feature.sightings[feature.cameras] = {*plane + point.noise * random.normals<2>(),
                                           point.noise.inverse()};
     return true;
   }
@@ -127,19 +127,19 @@ class SyntheticTracks {
 
 /// The noisy IMU's motion over the frame period from `t` on. The true `bias` wanders meanwhile.
 MotionIncrement measure_motion(const Sway& sway, double t, const ImuBias& estimate, ImuBias& bias,
-                               Dice& dice) {
+                               Random& random) {
   constexpr double kStep_s = kFramePeriod_s / kReadingsPerFrame;
   MotionIncrement increment;
   for (int i = 0; i < kReadingsPerFrame; ++i, t += kStep_s) {
-    const Vec3 gyro = bias.gyro_rad_s + dice.normals<3>(std::sqrt(kGyroPsd / kStep_s));
-    const Vec3 accel = bias.accel_m_s2 + dice.normals<3>(std::sqrt(kAccelPsd / kStep_s));
+    const Vec3 gyro = bias.gyro_rad_s + random.normals<3>(std::sqrt(kGyroPsd / kStep_s));
+    const Vec3 accel = bias.accel_m_s2 + random.normals<3>(std::sqrt(kAccelPsd / kStep_s));
     increment.extend(
         {kStep_s, sway.rate_rad_s(t) + gyro, sway.rate_rad_s(t + kStep_s) + gyro,
          sway.force_m_s2(t) + accel, sway.force_m_s2(t + kStep_s) + accel, kGyroPsd, kAccelPsd},
         estimate);
   }
-  bias.gyro_rad_s += dice.normals<3>(std::sqrt(kBiasWalk.gyro_walk_psd * kFramePeriod_s));
-  bias.accel_m_s2 += dice.normals<3>(std::sqrt(kBiasWalk.accel_walk_psd * kFramePeriod_s));
+  bias.gyro_rad_s += random.normals<3>(std::sqrt(kBiasWalk.gyro_walk_psd * kFramePeriod_s));
+  bias.accel_m_s2 += random.normals<3>(std::sqrt(kBiasWalk.accel_walk_psd * kFramePeriod_s));
   return increment;
 }
 
@@ -152,14 +152,14 @@ struct TrialResult {
 
 TrialResult run_trial(const Trial& trial, int seed) {
   constexpr int kClones = 5;
-  Dice dice(seed);
-  const Sway sway(dice, trial.agility);
+  Random random(seed);
+  const Sway sway(random, trial.agility);
   NavVector sigma;
   sigma << 0.01, 0.01, 0, Vec3::Zero(), Vec3::Constant(0.05), Vec3::Constant(0.003),
       Vec3::Constant(0.05);
   const NavState start = NavState{0, sway.pose(0), sway.velocity_m_s(0), {}}.plus(
-      sigma.cwiseProduct(dice.normals<kNavDimension>()));
-  const double time_offset_s = kTimeOffsetSigma_s * dice.normal();
+      sigma.cwiseProduct(random.normals<kNavDimension>()));
+  const double time_offset_s = kTimeOffsetSigma_s * random.normal();
   Carved<Filter> filter(
       FilterShape{kClones, std::max(6 * kClones, 3 * trial.landmarks), trial.landmarks},
       kGravity_m_s2);
@@ -173,11 +173,11 @@ TrialResult run_trial(const Trial& trial, int seed) {
   int unsound = 0;
   for (int frame = 1; frame <= trial.frames; ++frame) {
     const double t = frame * kFramePeriod_s;
-    filter->propagate(measure_motion(sway, t - kFramePeriod_s, filter->state().bias, bias, dice),
+    filter->propagate(measure_motion(sway, t - kFramePeriod_s, filter->state().bias, bias, random),
                       kBiasWalk, to_nanoseconds(t));
     const Vec3 rate_rad_s = sway.rate_rad_s(t) + bias.gyro_rad_s - filter->state().bias.gyro_rad_s;
     const SensorRecord record =
-        update->fuse(tracks.see(sway.pose(t + time_offset_s), dice), rate_rad_s, {}, *filter);
+        update->fuse(tracks.see(sway.pose(t + time_offset_s), random), rate_rad_s, {}, *filter);
     tracks.end(update->rejected());
     unsound += record.outcome == Outcome::kUnsound ? 1 : 0;
   }
@@ -214,7 +214,7 @@ TEST(SimulatedTracks, NineteenInTwentyFinalPositionErrorsLieInsideTheirBound) {
   const Population all = run_trials({}, 500);
   EXPECT_GE(all.inside_share, 0.93);
   EXPECT_LE(all.inside_share, 0.99);
-  EXPECT_LT(all.mean_error_m, 0.015);  // The IMU alone: about 0.2 m.
+  EXPECT_LT(all.mean_error_m, 0.015);
   EXPECT_LT(all.mean_time_offset_error_s, kTimeOffsetSigma_s / 4);
 }
 

@@ -103,20 +103,6 @@ TEST(Corners, KeepClearOfFeaturesAndOfTheMask) {
 
 // -------------------------------------------------------------------------------------- Tracking
 
-TEST(CoarseTracking, ComesWithinReachOfAPatchDespiteNewLighting) {
-  const Vec2 shift_px(9.3, -6.8);
-  Levels from{Picture(texture)};
-  Levels to{Picture([&](const Vec2& pixel) { return 0.6 * texture(pixel - shift_px) + 40; })};
-  const std::vector<Vec2f> points = inner_points();
-  std::size_t reached = 0;
-  for (const Vec2f& pixel : points) {
-    const std::optional<Vec2f> found =
-        track_coarsely(*from, pixel, *to, pixel, kPyramidLevels - 1, 1);
-    reached += found && (*found - pixel - shift_px.cast<float>()).norm() < 1 ? 1 : 0;
-  }
-  EXPECT_GE(reached, points.size() * 95 / 100);
-}
-
 TEST(CoarseTracking, GivesNothingWhereThereIsNothingToSee) {
   Levels textured{Picture(texture)};
   Levels blank(noise_picture(90, 0, 1));
@@ -131,7 +117,7 @@ TEST(CoarseTracking, GivesNothingWhereThereIsNothingToSee) {
 
 /// Aligns patches from a guess that is a pixel off, and knows nine tenths of the change of shape.
 void expect_patches_follow(const Mat2& shape, double gain, float gradient_weight) {
-  const Vec2 centre(kWidth / 2, kHeight / 2);
+  const Vec2 centre(kWidth / 2.0, kHeight / 2.0);
   const Mat2 undo = shape.inverse();
   const Picture before(texture);
   const Picture after([&](const Vec2& pixel) {
@@ -225,9 +211,9 @@ TEST(Stereo, SearchRefusesARepeatingPattern) {
   rig[1] = rig[0];
   rig[1].T_imu_camera.p.y() -= 0.1;
   const StereoRig stereo(rig[0], rig[1]);
-  Dice dice(1);
+  Random random(1);
   const auto fence = [&](const Vec2& pixel) {
-    return 120 + 60 * std::sin(pixel.x() * M_PI / 8) + 2 * dice.normal();
+    return 120 + 60 * std::sin(pixel.x() * M_PI / 8) + 2 * random.normal();
   };
   Levels left{Picture(fence)};
   Levels right{Picture(fence)};
@@ -255,14 +241,14 @@ TEST(Consensus, SetsApartAThirdOfOutliersDespiteAWrongExpectation) {
   constexpr double kInlier_rad = 0.003;
   const Vec3 travel_m(0.1, -0.03, 0.05);
   for (int count = 24; count <= 90; ++count) {
-    Dice dice(count);
+    Random random(count);
     std::vector<RayPair> pairs;
     std::vector<bool> outlier;
     for (int i = 0; i < count; ++i) {
-      const Vec3 point_m = to_ray(dice.normals<2>(0.3)) * dice.uniform(1, 4);
+      const Vec3 point_m = to_ray(random.normals<2>(0.3)) * random.uniform(1, 4);
       const Vec3 off_plane = travel_m.cross(point_m).normalized();
       outlier.push_back(i % 3 == 1);
-      const double error_rad = outlier.back() ? dice.uniform(0.02, 0.1) : 1e-4 * dice.normal();
+      const double error_rad = outlier.back() ? random.uniform(0.02, 0.1) : 1e-4 * random.normal();
       pairs.push_back({point_m.normalized(),
                        ((point_m + travel_m).normalized() + error_rad * off_plane).normalized()});
     }

@@ -72,7 +72,7 @@ struct Playback {
 
 class StereoEstimator {
  public:
-  explicit StereoEstimator(const keel_config& config = stereo_config(), int fill = 0xFF)
+  explicit StereoEstimator(const keel_config& config = stereo_config(), std::uint8_t fill = 0xFFU)
       : memory_(bytes_for(config), fill) {
     EXPECT_EQ(keel_init(&config, memory_.data(), bytes_for(config), &handle), KEEL_OK);
   }
@@ -156,7 +156,7 @@ class StereoEstimator {
     }
   }
 
-  DirtyMemory memory_;
+  test::Memory memory_;
   std::int64_t imu_ns_ = kFirstStampNs;
 };
 

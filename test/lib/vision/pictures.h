@@ -12,9 +12,9 @@ namespace keel::vision_test {
 inline double texture(const Vec2& at) {
   constexpr int kSide = 128;
   static const std::vector<double> lattice = [] {
-    Dice dice(7);
+    Random random(7);
     std::vector<double> values(std::size_t{kSide} * kSide);
-    std::generate(values.begin(), values.end(), [&] { return dice.uniform(-1, 1); });
+    std::generate(values.begin(), values.end(), [&] { return random.uniform(-1, 1); });
     return values;
   }();
   double grey = 120;
@@ -57,8 +57,8 @@ struct Picture {
 };
 
 inline Picture noise_picture(double mean_grey, double sigma_grey, int seed) {
-  Dice dice(seed);
-  return Picture([&](const Vec2& /*pixel*/) { return mean_grey + sigma_grey * dice.normal(); });
+  Random random(seed);
+  return Picture([&](const Vec2& /*pixel*/) { return mean_grey + sigma_grey * random.normal(); });
 }
 
 /// A textured wall across the world's x axis.
@@ -72,10 +72,10 @@ inline Vec3 wall_point_m(const Camera& camera, const Pose& T_world_imu, const Ve
 
 /// The seed chooses the sensor's noise.
 inline Picture wall_picture(const Camera& camera, const Pose& T_world_imu, int seed) {
-  Dice dice(seed);
+  Random random(seed);
   return Picture([&](const Vec2& pixel) {
     return texture(wall_point_m(camera, T_world_imu, pixel).tail<2>() * kFocal_px / kWall_m) +
-           dice.uniform(-2, 2);
+           random.uniform(-2, 2);
   });
 }
 
