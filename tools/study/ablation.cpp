@@ -13,6 +13,7 @@ namespace keel::cli::study {
 namespace {
 
 constexpr std::array kAblationScenes = {"room", "blur", "stripes", "crowd"};
+constexpr std::size_t kCrowdScene = 3;  // Pooled with the rest, it would hide them.
 constexpr std::uint64_t kAblationSeeds = 4;
 constexpr double kAblationDurationS = 10.0;
 constexpr std::uint32_t kAblationWidthPx = 320;
@@ -46,11 +47,8 @@ std::vector<Variant> ablation_variants() {
           stage(4, ", no landmarks", "capacity.landmarks=0")};
 }
 
-/// All that is measured of one variant, over every run.
+/// What judges one variant's covariance, pooled over runs.
 struct Samples {
-  std::array<std::vector<double>, kAblationScenes.size()> scene_ate_m;
-  std::vector<double> ate_m;
-  std::vector<double> p90_m;
   std::vector<double> nis;
   std::vector<double> pose_nees;
   std::vector<double> position_nees;
@@ -58,6 +56,14 @@ struct Samples {
   std::vector<double> effective_rank;
   std::vector<double> log10_condition;
 };
+
+/// One variant's errors in one scene, by seed.
+struct Errors {
+  std::vector<double> ate_m;
+  std::vector<double> p90_m;
+};
+
+using SceneErrors = std::array<Errors, kAblationScenes.size()>;
 
 struct AblationRun {
   ScenarioOutcome outcome;
@@ -119,11 +125,13 @@ std::vector<AblationRun> run_variants(const char* scene, std::uint64_t seed) {
   return runs;
 }
 
-void add_run(const AblationRun& run, std::size_t scene, Samples& samples) {
+void add_errors(const ScenarioOutcome& outcome, Errors& errors) {
+  errors.ate_m.push_back(outcome.metrics.ate_m.rmse);
+  errors.p90_m.push_back(quantile(position_errors_m(outcome.pairs, Alignment::kRigid), 0.9));
+}
+
+void add_samples(const AblationRun& run, Samples& samples) {
   const ScenarioOutcome& outcome = run.outcome;
-  samples.scene_ate_m.at(scene).push_back(outcome.metrics.ate_m.rmse);
-  samples.ate_m.push_back(outcome.metrics.ate_m.rmse);
-  samples.p90_m.push_back(quantile(position_errors_m(outcome.pairs, Alignment::kRigid), 0.9));
   for (const Nees& nees : nees_of(outcome)) {
     samples.pose_nees.push_back(nees.pose);
     samples.position_nees.push_back(nees.position);
@@ -144,21 +152,25 @@ void add_run(const AblationRun& run, std::size_t scene, Samples& samples) {
   }
 }
 
-std::string mean_mm(const std::vector<double>& values_m) {
-  return fmt::format("{:.2f}", 1e3 * statistics_of(values_m).mean);
-}
-
-std::vector<std::string> accuracy_row(const std::string& name, const Samples& samples,
-                                      const Samples& baseline) {
-  std::vector<std::string> row = {name};
-  for (const std::vector<double>& ate_m : samples.scene_ate_m) {
-    row.push_back(mean_mm(ate_m));
+std::string accuracy_table(const std::vector<Variant>& variants,
+                           const std::vector<SceneErrors>& errors) {
+  std::vector<std::vector<std::string>> rows = {{"ATE / P90 in mm"}};
+  rows[0].insert(rows[0].end(), kAblationScenes.begin(), kAblationScenes.end());
+  rows[0].emplace_back("Runs better than A0");
+  for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+    std::vector<std::string> row = {variants[variant].name};
+    int wins = 0;
+    for (std::size_t scene = 0; scene < kAblationScenes.size(); ++scene) {
+      const auto& [ate_m, p90_m] = errors[variant].at(scene);
+      row.push_back(fmt::format("{:.1f} / {:.1f}", 1e3 * statistics_of(ate_m).mean,
+                                1e3 * statistics_of(p90_m).mean));
+      wins = std::inner_product(ate_m.begin(), ate_m.end(), errors[0].at(scene).ate_m.begin(), wins,
+                                std::plus<>(), std::less<>());
+    }
+    row.push_back(fmt::format("{} of {}", wins, kAblationScenes.size() * kAblationSeeds));
+    rows.push_back(row);
   }
-  const int wins = std::inner_product(samples.ate_m.begin(), samples.ate_m.end(),
-                                      baseline.ate_m.begin(), 0, std::plus<>(), std::less<>());
-  row.insert(row.end(), {mean_mm(samples.ate_m), mean_mm(samples.p90_m),
-                         fmt::format("{} of {}", wins, samples.ate_m.size())});
-  return row;
+  return markdown_table(rows);
 }
 
 std::vector<std::string> consistency_row(const std::string& name, const Samples& samples) {
@@ -181,11 +193,24 @@ std::vector<std::string> consistency_row(const std::string& name, const Samples&
           cell(samples.log10_condition, 0.5)};
 }
 
+std::string consistency_table(const std::string& title, const std::vector<Variant>& variants,
+                              const std::vector<Samples>& samples) {
+  std::vector<std::vector<std::string>> rows = {{title, "NIS", "NIS P90", "Pose NEES",
+                                                 "Pose NEES P90", "Position NEES", "Inside 95%",
+                                                 "Bits", "Rank", "log10 κ"}};
+  for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+    rows.push_back(consistency_row(variants[variant].name, samples[variant]));
+  }
+  return markdown_table(rows);
+}
+
 }  // namespace
 
 std::string ablation() {
   const std::vector<Variant> variants = ablation_variants();
-  std::vector<Samples> samples(variants.size());
+  std::vector<SceneErrors> errors(variants.size());
+  std::vector<Samples> still(variants.size());
+  std::vector<Samples> crowd(variants.size());
   for (std::size_t scene = 0; scene < kAblationScenes.size(); ++scene) {
     std::vector<std::future<std::vector<AblationRun>>> seeds;
     for (std::uint64_t seed = 1; seed <= kAblationSeeds; ++seed) {
@@ -195,23 +220,13 @@ std::string ablation() {
     for (auto& seed : seeds) {
       const std::vector<AblationRun> runs = seed.get();
       for (std::size_t row = 0; row < variants.size(); ++row) {
-        add_run(runs[row], scene, samples[row]);
+        add_errors(runs[row].outcome, errors[row].at(scene));
+        add_samples(runs[row], scene == kCrowdScene ? crowd[row] : still[row]);
       }
     }
   }
-
-  std::vector<std::string> header = {"Errors in mm"};
-  header.insert(header.end(), kAblationScenes.begin(), kAblationScenes.end());
-  header.insert(header.end(), {"Mean ATE", "Mean P90", "Runs better than A0"});
-  std::vector<std::vector<std::string>> accuracy = {header};
-  std::vector<std::vector<std::string>> consistency = {
-      {"Medians, unless marked", "NIS", "NIS P90", "Pose NEES", "Pose NEES P90", "Position NEES",
-       "Inside 95%", "Bits", "Rank", "log10 κ"}};
-  for (std::size_t row = 0; row < variants.size(); ++row) {
-    accuracy.push_back(accuracy_row(variants[row].name, samples[row], samples.front()));
-    consistency.push_back(consistency_row(variants[row].name, samples[row]));
-  }
-  return markdown_table(accuracy) + markdown_table(consistency);
+  return accuracy_table(variants, errors) + consistency_table("Still scenes", variants, still) +
+         consistency_table("Crowd", variants, crowd);
 }
 
 }  // namespace keel::cli::study
