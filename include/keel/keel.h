@@ -35,6 +35,9 @@ extern "C" {
 /* Identifies this header's layouts, so that the archive can refuse a header of another release. */
 #define KEEL_ABI ((uint32_t)(0x01000000U + sizeof(keel_config) * 4096U + sizeof(keel_state)))
 
+/* Ends each enumeration, so that it has 32 bits on every target and any value is defined. */
+#define KEEL_WIDEN(name) name##_WIDENED = 0x7FFFFFFF
+
 #define KEEL_ARENA_ALIGNMENT 64U
 #define KEEL_MAX_LIDARS 2U
 #define KEEL_MAX_SCAN_POINTS 4194304U
@@ -46,8 +49,10 @@ extern "C" {
 /* The values are stored in logs and never change. */
 typedef enum keel_status {
   KEEL_OK = 0,
-  KEEL_IDLE = 1,        /* Nothing can be fused until more readings arrive. */
-  KEEL_BUSY = 2,        /* The queue is full and nothing was taken: step, then push again. */
+  KEEL_IDLE = 1, /* Nothing can be fused until more readings arrive. */
+  KEEL_BUSY =
+      2, /* The queue is full and nothing was taken: step, then push again. If that step is
+          * KEEL_IDLE, the capacity is too small for the rate, and the reading must be dropped. */
   KEEL_NOT_STARTED = 3, /* There is no estimate yet. keel_get_health() says what is awaited. */
 
   KEEL_ERROR_NULL = 10,
@@ -75,7 +80,8 @@ typedef enum keel_status {
   KEEL_LOG_CORRUPT = 51,   /* A checksum, size or field is wrong. */
   KEEL_LOG_NOT_A_LOG = 52,
   KEEL_LOG_TOO_NEW = 53,
-  KEEL_LOG_DIVERGED = 54 /* The replay's digest differs from the recorded one. */
+  KEEL_LOG_DIVERGED = 54, /* The replay's digest differs from the recorded one. */
+  KEEL_WIDEN(KEEL_STATUS)
 } keel_status;
 
 /* A static sentence for any value. */
@@ -113,8 +119,9 @@ typedef struct keel_lidar_config {
 } keel_lidar_config;
 
 typedef enum keel_lens {
-  KEEL_LENS_RADTAN = 0,     /* Distortion k1, k2, p1, p2. */
-  KEEL_LENS_EQUIDISTANT = 1 /* Distortion k1 to k4, as in Kannala and Brandt's fisheye model. */
+  KEEL_LENS_RADTAN = 0,      /* Distortion k1, k2, p1, p2. */
+  KEEL_LENS_EQUIDISTANT = 1, /* Distortion k1 to k4, as in Kannala and Brandt's fisheye model. */
+  KEEL_WIDEN(KEEL_LENS)
 } keel_lens;
 
 /* A global-shutter camera whose z looks forward, x right and y down. Camera 0 is tracked; camera 1
@@ -147,10 +154,10 @@ typedef struct keel_capacities {
 
 /* One set of defaults serves every scene. The switches (0 or 1) exist for ablations. */
 typedef struct keel_tuning {
-  double max_latency_s;       /* The longest wait for a silent sensor. */
-  double lost_bound_m;        /* Trust is `lost` once error_bound_m exceeds this. */
-  double voxel_m;             /* The finest of the map's six levels, each twice the last. */
-  double pixel_sigma_px;      /* Of a well tracked feature. */
+  double max_latency_s;  /* The longest wait for a reading: over half a sweep plus its transport. */
+  double lost_bound_m;   /* Trust is `lost` once error_bound_m exceeds this. */
+  double voxel_m;        /* The finest of the map's six levels, each twice the last. */
+  double pixel_sigma_px; /* Of a well tracked feature. */
   double camera_time_sigma_s; /* Of the cameras' remaining time offset. 0: not estimated. */
   uint32_t max_iterations;
   uint32_t robust_kernels;
@@ -270,9 +277,9 @@ typedef struct keel_image {
   const uint8_t* pixels; /* 8-bit grey. */
 } keel_image;
 
-/* Linear in the pixels. Images of the two cameras whose stamps are within 4 ms form a pair, and may
- * be pushed in either order. An image of camera 0 without a partner is tracked alone; one of camera
- * 1 is dropped. Both count in keel_counters.images_unpaired. */
+/* Linear in the pixels. At most 120 a second. Images of the two cameras whose stamps are within 4
+ * ms form a pair, and may be pushed in either order. An image of camera 0 without a partner is
+ * tracked alone; one of camera 1 is dropped. Both count in keel_counters.images_unpaired. */
 keel_status keel_push_image(keel_estimator* estimator, const keel_image* image);
 
 /* Keeps features about 10 pixels or more away from the zero pixels of `mask`, such as the robot's
@@ -289,7 +296,8 @@ keel_status keel_flush(keel_estimator* estimator);
 typedef enum keel_sensor_kind {
   KEEL_SENSOR_IMU = 0,
   KEEL_SENSOR_LIDAR = 1,
-  KEEL_SENSOR_CAMERA = 2
+  KEEL_SENSOR_CAMERA = 2,
+  KEEL_WIDEN(KEEL_SENSOR_KIND)
 } keel_sensor_kind;
 
 typedef struct keel_step_result {
@@ -309,13 +317,15 @@ keel_status keel_step(keel_estimator* estimator, keel_step_result* result);
 typedef enum keel_mode {
   KEEL_MODE_FULL = 0,      /* Outside sensors constrain every direction. */
   KEEL_MODE_KINEMATIC = 1, /* Some direction rests on the motion model alone. */
-  KEEL_MODE_INERTIAL = 2   /* Only the IMU is left. */
+  KEEL_MODE_INERTIAL = 2,  /* Only the IMU is left. */
+  KEEL_WIDEN(KEEL_MODE)
 } keel_mode;
 
 typedef enum keel_trust {
   KEEL_TRUST_GOOD = 0,
   KEEL_TRUST_DEGRADED = 1, /* The bounds hold, but they are growing or a sensor is in trouble. */
-  KEEL_TRUST_LOST = 2      /* Do not use the pose. */
+  KEEL_TRUST_LOST = 2,     /* Do not use the pose. */
+  KEEL_WIDEN(KEEL_TRUST)
 } keel_trust;
 
 typedef struct keel_twist {
@@ -358,7 +368,8 @@ typedef enum keel_condition {
   KEEL_CONDITION_WEAK = 2,      /* It works, but leaves some direction free or is noisy. */
   KEEL_CONDITION_BLIND = 3,     /* It sends readings that hold nothing to use. */
   KEEL_CONDITION_DISAGREES = 4, /* Its readings contradict the estimate. */
-  KEEL_CONDITION_SILENT = 5
+  KEEL_CONDITION_SILENT = 5,
+  KEEL_WIDEN(KEEL_CONDITION)
 } keel_condition;
 
 /* One record serves every sensor. From `quality` on, it describes the sensor's last update. */

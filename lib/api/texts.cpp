@@ -59,8 +59,9 @@ const char* keel_status_text(keel_status status) {
       return "the log was written by a newer release";
     case KEEL_LOG_DIVERGED:
       return "the replay's digest differs from the recorded one";
+    default:
+      return "unknown status";
   }
-  return "unknown status";
 }
 
 const char* keel_mode_text(keel_mode mode) {
@@ -71,8 +72,9 @@ const char* keel_mode_text(keel_mode mode) {
       return "kinematic";
     case KEEL_MODE_INERTIAL:
       return "inertial";
+    default:
+      return "unknown";
   }
-  return "unknown";
 }
 
 const char* keel_trust_text(keel_trust trust) {
@@ -83,8 +85,9 @@ const char* keel_trust_text(keel_trust trust) {
       return "degraded";
     case KEEL_TRUST_LOST:
       return "lost";
+    default:
+      return "unknown";
   }
-  return "unknown";
 }
 
 const char* keel_condition_text(keel_condition condition) {
@@ -101,6 +104,7 @@ const char* keel_condition_text(keel_condition condition) {
       return "disagrees";
     case KEEL_CONDITION_SILENT:
       return "silent";
+    default:
+      return "unknown";
   }
-  return "unknown";
 }

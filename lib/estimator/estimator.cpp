@@ -45,7 +45,7 @@ keel_status Estimator::set_mask(const keel_image& mask) {
     return KEEL_ERROR_SENSOR;
   }
   // Queued frames would meet the mask or not depending on when steps ran.
-  if (inbox_.tally(kLeftCamera).accepted > 0) {
+  if (inbox_.tally(kLeftCamera).accepted + inbox_.tally(kRightCamera).accepted > 0) {
     return KEEL_ERROR_STARTED;
   }
   Image pixels;
@@ -210,6 +210,9 @@ keel_status Estimator::health(keel_sensor_kind kind, std::uint32_t sensor,
     const bool waiting = phase_ == Phase::kWaiting;
     health = to_c(inbox_.imu_tally());
     health.condition = waiting ? KEEL_CONDITION_AWAITED : monitor_.imu_condition();
+    if (!waiting && !start_up_.felt_gravity()) {
+      health.condition = KEEL_CONDITION_DISAGREES;
+    }
     health.last_fused_ns = waiting ? 0 : filter_.state().time_ns;
     health.quality = health.condition == KEEL_CONDITION_OK ? 1 : 0;
     return KEEL_OK;

@@ -28,7 +28,7 @@ bool plausible(const keel_state& state) {
   return std::fabs(q_length - 1) < 1e-3 && tame(state.T_world_imu.position_m) &&
          tame(state.velocity_world_m_s) && tame(state.gyroscope_bias_rad_s) &&
          tame(state.accelerometer_bias_m_s2) && tame(state.covariance) && tame(bounds) &&
-         state.trust <= KEEL_TRUST_LOST;
+         *std::min_element(bounds.begin(), bounds.end()) >= 0 && state.trust <= KEEL_TRUST_LOST;
 }
 
 }  // namespace
@@ -52,11 +52,15 @@ keel_status Predictor::push(const keel_imu& reading) {
   if (status == KEEL_REJECTED_CLOCK_JUMP) {
     imu_.clear();
     start_.reset();
+    guessed_until_ns_ = kNeverNs;
   } else if (status == KEEL_OK) {
     if (imu_.full()) {
       imu_.drop_oldest();
     }
     imu_.push(to_sample(reading), false);
+    if (imu_.gap_ns(reading.time_ns) > 0 || imu_.clipped(reading.time_ns)) {
+      guessed_until_ns_ = reading.time_ns;
+    }
     catch_up();
   }
   return status;
@@ -118,6 +122,9 @@ keel_status Predictor::predict(std::int64_t now_ns, keel_prediction& prediction)
   prediction.trust = silent || !(prediction.error_bound_m <= lost_bound_m_)
                          ? std::uint32_t{KEEL_TRUST_LOST}
                          : start_->trust;
+  if (guessed_until_ns_ > start.time_ns) {
+    prediction.trust = std::max<std::uint32_t>(prediction.trust, KEEL_TRUST_DEGRADED);
+  }
   prediction.jumps = start_->jumps;
   return KEEL_OK;
 }

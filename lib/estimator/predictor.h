@@ -45,6 +45,7 @@ class Predictor {
   std::optional<Start> start_;
   MotionIncrement increment_;
   std::int64_t reached_ns_ = kNeverNs;
+  std::int64_t guessed_until_ns_ = kNeverNs;  ///< The end of the last gap or clipped reading.
 };
 
 }  // namespace keel

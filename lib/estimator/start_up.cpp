@@ -1,14 +1,18 @@
 #include "estimator/start_up.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace keel {
 namespace {
 
 constexpr std::int64_t kSettlingNs = 550'000'000;
 constexpr std::int64_t kStaleNs = 1'000'000'000;
 constexpr int kUpdatesToSettle = 3;
+constexpr double kGravityTolerance = 0.5;
 
 // What is known of a robot that may be moving, with an uncalibrated MEMS IMU.
-constexpr double kInitialTiltSigma_rad = 0.15;
+constexpr double kInitialTiltSigma_rad = 0.1;
 constexpr double kInitialSpeedSigma_m_s = 10;
 constexpr double kInitialGyroBiasSigma_rad_s = 0.05;
 constexpr double kInitialAccelBiasSigma_m_s2 = 0.1;
@@ -28,20 +32,27 @@ void StartUp::level(const ImuHistory& imu, std::int64_t time_ns, Filter& filter)
   filter.start(state, sigma.cwiseAbs2().asDiagonal(), calibration_sigma_);
   levelled_ns_ = last_aided_ns_ = time_ns;
   updates_ = 0;
+  const double gravities = motion.velocity_m_s.norm() / motion.duration_s / filter.gravity_m_s2();
+  felt_gravity_ = std::fabs(gravities - 1) < kGravityTolerance;
 }
 
 void StartUp::observe(std::int64_t time_ns, const SensorRecord& record) {
   if (record.outcome == Outcome::kFused) {
     last_aided_ns_ = time_ns;
     ++updates_;
+  } else if (record.outcome == Outcome::kDisagrees) {
+    updates_ = std::max(updates_ - 1, 0);
   }
 }
 
 bool StartUp::settled(std::int64_t time_ns) const {
-  return !aided_ || (updates_ >= kUpdatesToSettle && time_ns == last_aided_ns_ &&
-                     time_ns - levelled_ns_ >= kSettlingNs);
+  const bool aided_enough = updates_ >= kUpdatesToSettle && time_ns == last_aided_ns_ &&
+                            time_ns - levelled_ns_ >= kSettlingNs;
+  return felt_gravity_ && (!aided_ || aided_enough);
 }
 
-bool StartUp::stale(std::int64_t time_ns) const { return time_ns - last_aided_ns_ > kStaleNs; }
+bool StartUp::stale(std::int64_t time_ns) const {
+  return !felt_gravity_ || time_ns - last_aided_ns_ > kStaleNs;
+}
 
 }  // namespace keel

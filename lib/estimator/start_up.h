@@ -23,6 +23,10 @@ class StartUp {
 
   void observe(std::int64_t time_ns, const SensorRecord& record);
 
+  /// Whether the accelerometer felt about one gravity. If not, its unit is wrong or the robot
+  /// falls.
+  bool felt_gravity() const { return felt_gravity_; }
+
   bool settled(std::int64_t time_ns) const;
 
   /// Whether the filter has gone unaided for so long that it should be levelled anew.
@@ -34,6 +38,7 @@ class StartUp {
   std::int64_t levelled_ns_ = 0;
   std::int64_t last_aided_ns_ = 0;
   int updates_ = 0;
+  bool felt_gravity_ = true;
 };
 
 }  // namespace keel

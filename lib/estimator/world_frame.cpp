@@ -8,6 +8,11 @@
 namespace keel {
 namespace {
 
+/// What the filter takes as exact and a good calibration is not: lever arms, and ranges or
+/// baselines.
+constexpr double kLeverSigma_m = 0.005;
+constexpr double kScaleSigma = 0.001;
+
 constexpr double kHeldSigmas = 1;
 
 constexpr double kLargestHeldTilt_rad = 1 * kRadiansPerDegree;
@@ -40,6 +45,8 @@ Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map) {
     estimate.covariance.transposeInPlace();
   }
   estimate.covariance = ((estimate.covariance + estimate.covariance.transpose()) / 2).eval();
+  estimate.covariance.diagonal().segment<3>(kPosition).array() +=
+      square(kLeverSigma_m) + square(kScaleSigma) * state.T_world_imu.p.squaredNorm();
   return estimate;
 }
 

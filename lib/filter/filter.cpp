@@ -8,6 +8,13 @@ namespace {
 
 constexpr int kNoShift = -1;
 
+/// The error of a pose that is fixed to another, `lever_m` away from it, by that one's.
+Mat6 carry_error(const Vec3& lever_m) {
+  Mat6 carried = Mat6::Identity();
+  carried.bottomLeftCorner<3, 3>() = -skew(lever_m);
+  return carried;
+}
+
 }  // namespace
 
 Filter::Filter(Arena& arena, FilterShape shape, double gravity_m_s2)
@@ -61,6 +68,16 @@ void Filter::propagate(const MotionIncrement& increment, const ProcessNoise& noi
 }
 
 void Filter::widen(const NavMatrix& covariance) { add_noise(0, kNavDimension, covariance.data()); }
+
+void Filter::widen_with_clone(int slot, const Mat6& covariance) {
+  const int column = clone_column(slot);
+  const Mat6 carried = carry_error(clones_[slot].p - state_.T_world_imu.p);
+  const Mat6 cross = P_.get<6>(column, kAttitude) + carried * covariance;
+  P_.set(column, kAttitude, cross);
+  P_.set(kAttitude, column, Mat6(cross.transpose()));
+  add_noise(kAttitude, 6, covariance.data());
+  add_noise(column, 6, Mat6(carried * covariance * carried.transpose()).data());
+}
 
 void Filter::fix_gauge() {
   // Everything loses the error that a turn about z and a shift, equal to the present pose's, would
@@ -125,8 +142,7 @@ void Filter::clear_landmark(int slot) {
 }
 
 void Filter::renew_clone(int slot, const Mat6& share, const Mat6& noise) {
-  Mat6 carried = Mat6::Identity();
-  carried.bottomLeftCorner<3, 3>() = -skew(state_.T_world_imu.p - clones_[slot].p);
+  const Mat6 carried = carry_error(state_.T_world_imu.p - clones_[slot].p);
   const Dense T = begin_update(6).jacobian;
   T.set(0, kAttitude, share);
   T.set(0, clone_column(slot), Mat6((Mat6::Identity() - share) * carried));
@@ -141,7 +157,7 @@ Rows Filter::begin_update(int count) {
   return {jacobian_, residual_.first(count)};
 }
 
-bool Filter::update(int count, double inflation) {
+bool Filter::solve(int count, double inflation) {
   const int n = dimension_;
   const int m = count;
   const Dense W = augmented_.from(0, padded_columns(m));
@@ -181,9 +197,12 @@ bool Filter::update(int count, double inflation) {
       return false;
     }
   }
-  add_gram(W, m, n, -1, P_);
-  correct(error);
   return true;
+}
+
+void Filter::commit(int count) {
+  add_gram(augmented_.from(0, padded_columns(count)), count, dimension_, -1, P_);
+  correct(correction_.row(0));
 }
 
 double Filter::correction_nis(int first) const {

@@ -82,15 +82,28 @@ class Filter {
   void set_landmark(int slot, const Vec3& point_world_m, const Mat3& noise);
   void clear_landmark(int slot);
 
+  /// As widen(), for an error that the pose shares with a clone, as if they were one rigid body.
+  void widen_with_clone(int slot, const Mat6& covariance);
+
   /// `count` zeroed rows to fill in before update(). At most FilterShape::max_rows.
   Rows begin_update(int count);
 
   /// The one Kalman update, on the first `count` rows, whose noise has the variance `inflation`
   /// >= 1. The rows after them must still be zero. Changes nothing and returns false if its result
   /// is not sound.
-  [[nodiscard]] bool update(int count, double inflation = 1);
+  [[nodiscard]] bool update(int count, double inflation = 1) {
+    const bool sound = solve(count, inflation);
+    if (sound) {
+      commit(count);
+    }
+    return sound;
+  }
 
-  /// The last update's correction of three errors, squared, over what its covariance expected.
+  /// The two halves of update(), for a caller that judges the correction before taking it.
+  [[nodiscard]] bool solve(int count, double inflation);
+  void commit(int count);
+
+  /// The last solved correction of three errors, squared, over what its covariance expected.
   double correction_nis(int first) const;
 
  private:

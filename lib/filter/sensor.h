@@ -11,7 +11,8 @@ namespace keel {
 struct SensorPolicy {
   Kernel kernel = Kernel::kHuber;
   double variance_scale = 1;
-  bool settling = false;  ///< Start-up: velocity and biases are still rough.
+  bool outranked = false;  ///< A better sensor vouches for the state, so this one may not doubt it.
+  bool settling = false;   ///< Start-up: velocity and biases are still rough.
 };
 
 enum class Outcome : std::uint8_t {
@@ -34,7 +35,8 @@ struct SensorRecord {
   int offered = 0;
   int used = 0;
   int iterations = 0;
-  bool jumped = false;  ///< The update moved the pose further than its covariance allowed.
+  bool surprised = false;  ///< It was fused, but only after the state was doubted.
+  bool jumped = false;     ///< The update moved the pose further than its covariance allowed.
 };
 
 }  // namespace keel

@@ -13,6 +13,7 @@ namespace keel {
 
 struct AidHealth {
   SensorRecord record;
+  double variance_scale = 1;
   std::int64_t last_reading_ns = kNeverNs;
   std::int64_t last_fused_ns = kNeverNs;
 };
@@ -58,6 +59,7 @@ class Monitor {
   std::int64_t now_ns_ = kNeverNs;
   keel_mode mode_ = KEEL_MODE_FULL;
   int better_in_a_row_ = 0;
+  bool adrift_ = false;
 };
 
 }  // namespace keel

@@ -20,7 +20,7 @@ int match_planes(const Cloud& cloud, const Hypothesis& at, Matches& matches) {
     float best_residual_m = 0;
     bool has_plane = false;
     at.map.visit(
-        at.grid, point_m, at.grid.first_level(range2_m2, cloud.range_sigma_m),
+        at.grid, cloud, point_imu_m, point_m,
         [&](const Voxel& voxel, const Vec3f& from_mean_m, int /*level*/) {
           // The far face of a thin plate is another surface.
           if (!voxel.has_plane() || voxel.normal.dot(view_m) <= 0 ||
@@ -56,8 +56,7 @@ void match_gaussians(const Cloud& cloud, const Hypothesis& at, Matches& matches)
   for (std::size_t i = 0; i < cloud.points_m.size(); i += step) {
     const Vec3f& point_imu_m = cloud.points_m[i];
     const Vec3f point_m = T_local_imu * point_imu_m;
-    at.map.visit(at.grid, point_m,
-                 at.grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m),
+    at.map.visit(at.grid, cloud, point_imu_m, point_m,
                  [&](const Voxel& voxel, const Vec3f& from_mean_m, int level) {
                    if (voxel.count < kMinGaussianPoints ||
                        at.map.smear().moved_since_birth(voxel, cloud.range_sigma_m)) {

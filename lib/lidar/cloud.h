@@ -11,6 +11,10 @@ struct Cloud {
   Vec3f viewpoint_m;
   float range_sigma_m;
   float reach_m;  ///< The points' RMS distance: what turns an angle into a typical displacement.
+
+  /// A point lives in this many of the map's levels, from the finest that its range can fill. A
+  /// single sparse scan needs more, to fill any voxel at all.
+  int levels = 4;
 };
 
 /// A pose in floats, for the loops over points.

@@ -29,8 +29,9 @@ Observability judge_directions(const Mat6& information, const NoiseFloor& floor)
     judged.direction[i] << Vec3::Zero(), axis;
     const double suspect = axis.dot(floor.unconfirmed * axis) * kFalsePlaneShare /
                            std::max(axis.dot(floor.unconfirmed_share * axis), kFalsePlaneShare);
+    judged.translation_floor(i) = axis.dot(floor.translation * axis);
     judged.strength(i) =
-        strength_over_floor(translation.values(i) - suspect, axis.dot(floor.translation * axis));
+        strength_over_floor(translation.values(i) - suspect, judged.translation_floor(i));
     if (judged.strength(i) > 0) {
       held_inverse += axis * axis.transpose() * (judged.strength(i) / translation.values(i));
     }
@@ -66,12 +67,21 @@ Mat6 Observability::weak_projector() const {
   return basis * (Vec6::Ones() - strength).asDiagonal() * inverse;
 }
 
-void Observability::attenuate(PoseInformation& information) const {
+void Observability::attenuate(const Mat3& position_covariance, PoseInformation& information) const {
   for (int i = 0; i < 6; ++i) {
     if (strength(i) < 1) {
       information.attenuate(direction[i], square(strength(i)));
     }
   }
+  // The free axis is itself known only to the tilt of the normals. Where the robot may be far along
+  // it, that tilt is noise on the other axes, which would otherwise seem to measure the free one.
+  double inflation = 1;
+  for (int i = 0; i < 3; ++i) {
+    const Vec3 axis = direction[i].tail<3>();
+    inflation += (1 - strength(i)) * translation_floor(i) * axis.dot(position_covariance * axis);
+  }
+  information.matrix /= inflation;
+  information.vector /= inflation;
 }
 
 }  // namespace keel

@@ -9,9 +9,6 @@ namespace keel {
 
 constexpr int kMapLevels = 6;
 
-/// A point lives in this many levels, from the finest that its range can fill.
-constexpr int kLevelsPerPoint = 4;
-
 struct Cell {
   std::uint64_t key;
   Vec3f centre_m;  ///< In the local frame.

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "filter/slip.h"
 #include "lidar/deskew.h"
 #include "lidar/shift_search.h"
-#include "math/chi_square.h"
 #include "math/symmetric.h"
 
 namespace keel {
@@ -24,17 +25,26 @@ constexpr double kMaxSearchRadius_m = 3.5;
 /// After this many failed scans in a row the map is what is wrong, or out of reach.
 constexpr int kFailuresBeforeNewMap = 5;
 
-/// A scan is a slip beyond this multiple of the chi-square gate, and a jump if it is this large
-/// too.
-constexpr double kSlipGate = 3;
 constexpr double kJump_m = 0.1;
-
-/// A slip may have built up this quickly, so it casts doubt on the velocity as well.
-constexpr double kSlipRate_hz = 5;
 
 /// Each time the planes in view are wholly renewed, the map drifts by this share of the range
 /// noise.
 constexpr double kDriftPerRenewal = 0.15;
+
+/// A live LiDAR's noise never repeats it. A driver that repeats its last cloud would pin the pose.
+std::uint64_t fingerprint_of(const Scan& scan) {
+  constexpr std::size_t kSampledPoints = 64;
+  Digest digest;
+  for (std::size_t i = 0; i < scan.points.size(); i += scan.points.size() / kSampledPoints + 1) {
+    digest.add(static_cast<double>(scan.points[i].x_m));
+  }
+  return digest.value();
+}
+
+double sigma_at_reach_m(const Mat6& covariance, const Cloud& cloud) {
+  return largest_sigma(covariance.bottomRightCorner<3, 3>()) +
+         largest_sigma(covariance.topLeftCorner<3, 3>()) * cloud.reach_m;
+}
 
 bool registered(const Registration& match) {
   return match.inliers >= kMinInliers && match.agreement() >= kMinAgreement;
@@ -74,14 +84,19 @@ void LidarAid::start(Filter& filter) {
 
 SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const ImuHistory& imu,
                             const SensorPolicy& policy, Filter& filter) {
-  const Cloud cloud = deskewed(scan, model, imu, filter);
+  Cloud cloud = deskewed(scan, model, imu, filter);
+  cloud.levels = policy.settling ? kMapLevels : cloud.levels;
+  const std::uint64_t fingerprint = fingerprint_of(scan);
+  if (std::exchange(last_fingerprint_, fingerprint) == fingerprint && !policy.settling) {
+    return {Outcome::kBlind};
+  }
   if (map_.empty()) {
     begin_map(cloud, filter);
     return {map_.empty() ? Outcome::kBlind : Outcome::kPrimed};
   }
   const PosePrior prior = frame_.prior(filter);
   const Registration match = locate(cloud, prior, policy);
-  SensorRecord record = update(match, prior, filter);
+  SensorRecord record = update(cloud, match, prior, filter);
   const bool fused = record.outcome == Outcome::kFused;
   failures_in_a_row_ = fused ? 0 : failures_in_a_row_ + 1;
 
@@ -120,8 +135,7 @@ Registration LidarAid::locate(const Cloud& cloud, const PosePrior& prior,
   const RegistrationOptions options{options_.max_iterations, options_.attenuate, policy.kernel,
                                     policy.variance_scale, options_.ndt ? score_.ndt_weight() : 0};
   const double position_sigma_m = largest_sigma(prior.covariance.bottomRightCorner<3, 3>());
-  const double slack_m =
-      position_sigma_m + largest_sigma(prior.covariance.topLeftCorner<3, 3>()) * cloud.reach_m;
+  const double slack_m = sigma_at_reach_m(prior.covariance, cloud);
   Vec6 offset = Vec6::Zero();
   if (policy.settling && position_sigma_m > kMaxSlack_m) {
     offset.tail<3>() = search_level_shift(cloud, map_, prior.pose,
@@ -143,6 +157,14 @@ Registration LidarAid::locate(const Cloud& cloud, const PosePrior& prior,
     }
   }
 
+  // From further off than the slack, floor and ceiling alone can make a false match look fair.
+  constexpr double kCertainAgreement = 0.9;
+  const Mat6 held = Mat6::Identity() - match.observability.weak_projector();
+  if (!policy.settling && match.agreement() < kCertainAgreement &&
+      sigma_at_reach_m(held * prior.covariance * held.transpose(), cloud) > kMaxSlack_m) {
+    match.inliers = 0;
+  }
+
   ndt_scans_ += options.ndt_weight > 0 ? 1 : 0;
   if (registered(match)) {
     score_.observe(match.icp_information, match.ndt_information, cloud.reach_m);
@@ -152,7 +174,8 @@ Registration LidarAid::locate(const Cloud& cloud, const PosePrior& prior,
   return match;
 }
 
-SensorRecord LidarAid::update(const Registration& match, const PosePrior& prior, Filter& filter) {
+SensorRecord LidarAid::update(const Cloud& cloud, const Registration& match, const PosePrior& prior,
+                              Filter& filter) {
   SensorRecord record;
   record.offered = static_cast<int>(point_count_);
   record.used = match.inliers;
@@ -175,17 +198,16 @@ SensorRecord LidarAid::update(const Registration& match, const PosePrior& prior,
   record.rotation_nis = block_nis(prior, match, kAttitude);
   record.translation_nis = block_nis(prior, match, kPosition);
 
-  // A scan that fits the map outweighs a prediction that does not, but the surprise must not be
-  // read as velocity or bias. It is taken as an unmeasured slip of the pose.
-  if (match.solution.nis >
-      kSlipGate * chi_square_quantile(match.measurement.rank, kConfidence999)) {
-    const Mat6 wide = prior.covariance * record.nis;
-    const Vec6 slip = to_world * solve_pose(wide, match.measurement).offset;
-    NavMatrix widening = NavMatrix::Zero();
-    widening.topLeftCorner<6, 6>() = slip * slip.transpose();
-    widening.block<3, 3>(kVelocity, kVelocity) =
-        slip.tail<3>() * slip.tail<3>().transpose() * square(kSlipRate_hz);
-    filter.widen(widening);
+  // A scan that fits the map outweighs a prediction that does not.
+  if (is_surprise(match.solution, match.measurement)) {
+    const Vec6 slip = to_world * slip_of(prior.covariance, match.solution, match.measurement);
+    filter.widen(slip_covariance(slip));
+    // Beyond the noise, either of the two may be wrong, so the map is no surer than the slip.
+    constexpr double kSlipSigmas = 3;
+    record.surprised = displacement_m(slip, cloud.reach_m) > kSlipSigmas * cloud.range_sigma_m;
+    if (record.surprised) {
+      filter.widen_with_clone(options_.anchor_slot, slip * slip.transpose());
+    }
     record.jumped = slip.tail<3>().norm() > kJump_m;
   }
   record.outcome = frame_.fuse(match.measurement, filter) ? Outcome::kFused : Outcome::kUnsound;
@@ -203,7 +225,8 @@ void LidarAid::follow_noise(const Registration& match, const LidarModel& model) 
   noise_ratio_ += kNoiseGain * (ratio - noise_ratio_);
 }
 
-void LidarAid::begin_map(const Cloud& cloud, Filter& filter) {
+void LidarAid::begin_map(Cloud cloud, Filter& filter) {
+  cloud.levels = kMapLevels;
   map_.clear();
   frame_.renew(Mat6::Identity(), Mat6::Zero(), filter);
   T_map_novel_ = frame_.T_frame_imu(filter);

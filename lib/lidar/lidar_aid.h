@@ -44,9 +44,10 @@ class LidarAid {
   Cloud deskewed(const Scan& scan, const LidarModel& model, const ImuHistory& imu,
                  const Filter& filter);
   Registration locate(const Cloud& cloud, const PosePrior& prior, const SensorPolicy& policy);
-  SensorRecord update(const Registration& match, const PosePrior& prior, Filter& filter);
+  SensorRecord update(const Cloud& cloud, const Registration& match, const PosePrior& prior,
+                      Filter& filter);
   void follow_noise(const Registration& match, const LidarModel& model);
-  void begin_map(const Cloud& cloud, Filter& filter);
+  void begin_map(Cloud cloud, Filter& filter);
   void extend_map(const Cloud& cloud, const Registration& match, Filter& filter);
 
   LidarOptions options_;
@@ -58,6 +59,7 @@ class LidarAid {
   GeometricScore score_;
   Pose T_map_novel_;        ///< The last pose that showed the map something new.
   double noise_ratio_ = 1;  ///< Of the range noise that the residuals show to the stated one.
+  std::uint64_t last_fingerprint_ = 0;
   int scans_from_here_ = 0;
   int failures_in_a_row_ = 0;
   std::uint64_t ndt_scans_ = 0;

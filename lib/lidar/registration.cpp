@@ -61,7 +61,7 @@ Registration Registrar::align(const Cloud& cloud, const VoxelMap& map, const Pos
     }
 
     if (options.attenuate) {
-      result.observability.attenuate(information);
+      result.observability.attenuate(prior.covariance.bottomRightCorner<3, 3>(), information);
     }
     information.matrix /= kCorrelationFactor * options.variance_scale;
     information.vector /= kCorrelationFactor * options.variance_scale;

@@ -17,8 +17,7 @@ float upright_support(const Cloud& cloud, const VoxelMap& map, const LocalGrid& 
   const std::size_t step = cloud.points_m.size() / kSearchPoints + 1;
   for (std::size_t i = 0; i < cloud.points_m.size(); i += step) {
     const Vec3f& point_imu_m = cloud.points_m[i];
-    map.visit(grid, T_local_imu * point_imu_m,
-              grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m),
+    map.visit(grid, cloud, point_imu_m, T_local_imu * point_imu_m,
               [&](const Voxel& voxel, const Vec3f& from_mean_m, int /*level*/) {
                 if (!voxel.has_plane()) {
                   return false;

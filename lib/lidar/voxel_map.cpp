@@ -18,7 +18,7 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view
     const Vec3f point_m = T_local_imu * point_imu_m;
     const LocalGrid::Index index = grid.index_of(point_m);
     const int first_level = grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m);
-    for (int level = top_level(first_level); level >= first_level; --level) {
+    for (int level = top_level(cloud, first_level); level >= first_level; --level) {
       const Cell cell = grid.cell(index, level);
       const std::uint32_t i = table_.claim(cell.key, now);
       if (i == VoxelTable::kAbsent) {

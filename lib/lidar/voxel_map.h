@@ -16,7 +16,7 @@ namespace keel {
 class VoxelMap {
  public:
   VoxelMap(Arena& arena, std::uint32_t voxels, std::size_t max_points, double finest_m)
-      : finest_m_(finest_m), table_(arena, voxels), touched_(arena, kLevelsPerPoint * max_points) {}
+      : finest_m_(finest_m), table_(arena, voxels), touched_(arena, kMapLevels * max_points) {}
 
   void clear();
   bool empty() const { return empty_; }
@@ -34,10 +34,11 @@ class VoxelMap {
   /// Calls `visit(voxel, point from the voxel's mean, level)` for each voxel that holds the point,
   /// coarse to fine, until it returns true.
   template <typename Visit>
-  void visit(const LocalGrid& grid, const Vec3f& point_local_m, int first_level,
-             Visit&& visit) const {
+  void visit(const LocalGrid& grid, const Cloud& cloud, const Vec3f& point_imu_m,
+             const Vec3f& point_local_m, Visit&& visit) const {
+    const int first_level = grid.first_level(point_imu_m.squaredNorm(), cloud.range_sigma_m);
     const LocalGrid::Index index = grid.index_of(point_local_m);
-    for (int level = top_level(first_level); level >= first_level; --level) {
+    for (int level = top_level(cloud, first_level); level >= first_level; --level) {
       const Cell cell = grid.cell(index, level);
       const Voxel* voxel = table_.find(cell.key);
       if (voxel != nullptr &&
@@ -57,8 +58,8 @@ class VoxelMap {
 
   void touch(std::uint32_t index, const Vec3f& centre_m, float size_m, float range_sigma_m);
 
-  static int top_level(int first_level) {
-    return std::min(first_level + kLevelsPerPoint, kMapLevels) - 1;
+  static int top_level(const Cloud& cloud, int first_level) {
+    return std::min(first_level + cloud.levels, kMapLevels) - 1;
   }
 
   double finest_m_;

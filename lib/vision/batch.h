@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/bounded_vector.h"
+#include "filter/filter.h"
 #include "filter/inflation.h"
 #include "filter/sensor.h"
 
@@ -16,11 +17,21 @@ class Batch {
   void clear() { blocks_.clear(); }
   bool full() const { return blocks_.full(); }
 
-  /// Notes a feature. Returns its weight, or 0 if it fails the gate.
-  double admit(const ModalBlock& block, const SensorPolicy& policy);
+  /// Tightens the gates to what the features really show. Where tracking is better than the stated
+  /// noise, those wide gates would let slowly moving things through.
+  /// It rises slowly, or those things would widen the gates for themselves.
+  void observe_typical(double chi_square_per_degree);
+  void forget_typical() { typical_ = 1; }
 
-  /// The factor on the variance of the features admitted since clear().
-  double inflation();
+  /// Notes a feature. Returns its weight, or 0 if it fails the gate or is not `eligible`.
+  double admit(const ModalBlock& block, const SensorPolicy& policy, bool eligible = true);
+
+  /// The factor on the variance of the features noted since clear(), beyond the policy's own.
+  double inflation(const SensorPolicy& policy);
+
+  /// Updates the filter with the `rows` that the admitted features filled in, inflated as the batch
+  /// calls for. kPrimed if there are none.
+  [[nodiscard]] Outcome update(int rows, const SensorPolicy& policy, Filter& filter);
 
   /// Over all batches since the owner last zeroed them.
   struct Totals {
@@ -35,6 +46,7 @@ class Batch {
   BoundedVector<ModalBlock> blocks_;
   Span<double> scratch_;
   bool inflate_;
+  double typical_ = 1;
 };
 
 }  // namespace keel

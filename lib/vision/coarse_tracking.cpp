@@ -32,7 +32,7 @@ bool align_square(const Image& from, const Vec2f& from_px, const Image& to, Vec2
   constexpr int kMaxSquareSteps = 6;
   constexpr float kCloseEnough_px = 0.15F;
   constexpr float kLeastSquareEnergy = kPatchSamples;
-  constexpr float kLeastSquareCorrelation = 0.2F;
+
   if (!from.holds(from_px, kHalfSquare_px + 1)) {
     return false;
   }
@@ -69,13 +69,13 @@ bool align_square(const Image& from, const Vec2f& from_px, const Image& to, Vec2
     if (!sample_square(to, pixel, seen)) {
       return false;
     }
-    const Likeness likeness = compare(grey, energy, seen);
-    if (likeness.correlation < kLeastSquareCorrelation) {
+    // Far from the answer a fitted gain is too low; the ratio of contrasts is not.
+    const float seen_energy = remove_mean(seen);
+    if (seen_energy < kLeastSquareEnergy) {
       return false;
     }
-    // Far from the answer the fitted gain is too low; the ratio of contrasts is not.
-    const Vec2f move = inverse * Vec2f(dot(slope_x, seen), dot(slope_y, seen)) *
-                       (likeness.correlation / likeness.gain);
+    const Vec2f move =
+        inverse * Vec2f(dot(slope_x, seen), dot(slope_y, seen)) * std::sqrt(energy / seen_energy);
     pixel -= move;
     if (move.squaredNorm() < square(kCloseEnough_px)) {
       break;
@@ -96,12 +96,20 @@ bool sample_square(const Image& image, const Vec2f& pixel, Samples& samples) {
 
 std::optional<Vec2f> track_coarsely(const Pyramid& from, const Vec2f& from_px, const Pyramid& to,
                                     const Vec2f& guess_px, int top_level, int bottom_level) {
+  if (!from.level(0).holds(from_px, 0)) {
+    return std::nullopt;
+  }
   std::optional<Vec2f> found_px;
   for (int level = top_level; level >= bottom_level; --level) {
-    Vec2f pixel = Pyramid::to_level(found_px.value_or(guess_px), level);
-    if (align_square(from.level(level), Pyramid::to_level(from_px, level), to.level(level),
-                     pixel)) {
-      found_px = Pyramid::from_level(pixel, level);
+    // Near the border, a square a little further in moves much as the feature does.
+    const Image source = from.level(level);
+    const Vec2f source_px = Pyramid::to_level(from_px, level);
+    const Vec2f margin_px = Vec2f::Constant(kHalfSquare_px + 2);
+    const Vec2f last_px(source.width - 1, source.height - 1);
+    const Vec2f inward_px = source_px.cwiseMax(margin_px).cwiseMin(last_px - margin_px) - source_px;
+    Vec2f pixel = Pyramid::to_level(found_px.value_or(guess_px), level) + inward_px;
+    if (align_square(source, source_px + inward_px, to.level(level), pixel)) {
+      found_px = Pyramid::from_level(pixel - inward_px, level);
     }
   }
   return found_px;

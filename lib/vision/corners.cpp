@@ -12,6 +12,7 @@ namespace {
 /// The structure tensor sums kWindow x kWindow gradients, each of a 2 x 2 block of pixels.
 constexpr int kCornerWindow = 4;
 constexpr int kMaxCellSide = 32;
+constexpr int kTopCornerLevel = 3;
 constexpr int kCornerRowSize = kMaxCellSide + 2 * 8;
 
 int cell_side_px(int width, int height, int features) {
@@ -19,7 +20,7 @@ int cell_side_px(int width, int height, int features) {
   constexpr int kLeastSide_px = 16;
   const double side_px = std::sqrt(width / kCellsPerFeature * height / features);
   return std::clamp(static_cast<int>(side_px) / 8 * 8, kLeastSide_px,
-                    kMaxCellSide << (kPyramidLevels - 1));
+                    kMaxCellSide << kTopCornerLevel);
 }
 
 int detection_level(int side_px) {
@@ -127,7 +128,10 @@ bool CornerGrid::crowded(const Vec2f& pixel) const {
 }
 
 Span<const Vec2f> CornerGrid::detect(const Pyramid& pyramid, const Mask& mask, int count) {
-  constexpr float kLeastCornerScore = 6;  // Noise of 3 grey levels reaches about half this.
+  // Noise of 3 grey levels reaches about half this in a halved image, and four times that in a
+  // whole.
+  constexpr float kLeastCornerScore = 6;
+  const float least_score = level_ == 0 ? 4 * kLeastCornerScore : kLeastCornerScore;
   const Image image = pyramid.level(level_);
   const int side = side_px_ >> level_;
   const int margin = std::max((static_cast<int>(Patch::kRadius_px) + 3) >> level_, kCornerWindow);
@@ -141,7 +145,7 @@ Span<const Vec2f> CornerGrid::detect(const Pyramid& pyramid, const Mask& mask, i
     if (cells_[i].features == 0 && left < right && top < bottom) {
       const Corner corner = best_corner(image, left, top, right - left, bottom - top);
       cells_[i].corner_px = Pyramid::from_level(corner.pixel, level_);
-      if (corner.score > kLeastCornerScore && mask.allows(cells_[i].corner_px) &&
+      if (corner.score > least_score && mask.allows(cells_[i].corner_px) &&
           !crowded(cells_[i].corner_px)) {
         ranked_.push_back({corner.score, i});
       }

@@ -12,12 +12,13 @@ namespace keel {
 Exposure judge_exposure(const Pyramid& pyramid) {
   constexpr int kDark_grey = 20;
   constexpr int kSaturated_grey = 242;
-  constexpr int kEdge_grey = 4;  // At the top level, where a pixel's noise is an eighth.
+  constexpr int kExposureLevel = 3;  // Where a pixel's noise is an eighth.
+  constexpr int kEdge_grey = 4;
   constexpr double kLeastEdgeShare = 0.01;
   constexpr double kGoodGradient_grey = 0.075 * 255;
   constexpr double kGoodContrast_grey = 0.18 * 255;
 
-  const Image image = pyramid.level(kPyramidLevels - 1);
+  const Image image = pyramid.level(kExposureLevel);
   std::int64_t sum = 0;
   std::int64_t sum2 = 0;
   int gradient = 0;

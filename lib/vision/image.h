@@ -31,7 +31,7 @@ struct Image {
 /// Copies rows to `to`, without padding.
 void pack(const Image& image, std::uint8_t* to);
 
-constexpr int kPyramidLevels = 4;
+constexpr int kPyramidLevels = 5;
 
 /// An image, and each half of the last by 2 x 2 means.
 class Pyramid {

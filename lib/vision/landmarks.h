@@ -11,7 +11,9 @@ namespace keel {
 class Landmarks {
  public:
   Landmarks(Arena& arena, int landmarks, int tracks)
-      : entries_(arena.take<Entry>(landmarks)), slot_of_(arena.take<int>(tracks)) {}
+      : entries_(arena.take<Entry>(landmarks)),
+        slot_of_(arena.take<int>(tracks)),
+        scratch_(arena.take<double>(landmarks)) {}
 
   void clear();
 
@@ -27,8 +29,8 @@ class Landmarks {
            const Window& window, Filter& filter);
 
   /// Fuses the present frame's sightings. Sets `rejected` for tracks that keep failing their gate.
-  [[nodiscard]] bool update(const SensorPolicy& policy, Window& window, FeatureBlock& block,
-                            Batch& batch, Span<bool> rejected, Filter& filter);
+  [[nodiscard]] Outcome update(const SensorPolicy& policy, Window& window, FeatureBlock& block,
+                               Batch& batch, Span<bool> rejected, Filter& filter);
 
  private:
   static constexpr int kNone = -1;
@@ -36,15 +38,24 @@ class Landmarks {
   struct Entry {
     int track = kNone;
     int strikes = 0;
+
+    // The present frame's rows, compressed to the point's three directions.
+    int rank = 0;  ///< 0 if it is out of view.
+    Mat<3, 6> by_clone = Mat<3, 6>::Zero();
+    Mat3 by_landmark = Mat3::Zero();
+    Vec3 residual = Vec3::Zero();
+    ModalBlock innovation{};
   };
 
-  /// Returns the Jacobian of the block's point by the landmark, or nothing if it is out of view.
-  std::optional<Mat3> linearise(int slot, const Filter& filter, Window& window,
-                                FeatureBlock& block) const;
-  Vec6 locate(const Filter& filter, Window& window, FeatureBlock& block) const;
+  void linearise(const Filter& filter, Window& window, FeatureBlock& block, bool with_innovation);
+  Vec6 locate(const SensorPolicy& policy, const Filter& filter, Window& window,
+              FeatureBlock& block);
+  template <typename Value>
+  double median_over_visible(Value&& value_of);
 
   Span<Entry> entries_;
   Span<int> slot_of_;
+  Span<double> scratch_;
   int count_ = 0;
 };
 

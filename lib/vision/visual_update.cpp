@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/time.h"
+#include "math/symmetric.h"
 
 namespace keel {
 namespace {
@@ -16,7 +17,8 @@ constexpr int kMaxTracksInUpdate = 64;
 
 /// A landmark's depth must be known to this share, or its Cartesian errors are not Gaussian.
 constexpr double kLandmarkDepthShare = 0.05;
-constexpr double kHurriedDepthShare = 0.1;
+/// A start among far things needs some landmarks all the same.
+constexpr double kSettlingDepthShare = 0.15;
 
 /// With fewer landmarks than this, new ones are taken from their first sighting.
 constexpr int kFewLandmarks = 10;
@@ -47,6 +49,7 @@ VisualUpdate::VisualUpdate(Arena& arena, const CameraRig& rig, const VisualOptio
 void VisualUpdate::clear() {
   window_.clear();
   landmarks_.clear();
+  batch_.forget_typical();
   new (block_.data()) FeatureBlock;
   kept_ns_ = kNeverNs;
 }
@@ -67,15 +70,16 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
   batch_.totals = {};
 
   window_.refresh(filter);
-  bool sound = landmarks_.update(policy, window_, block_[0], batch_, rejected_, filter);
-  const Batch::Totals by_landmarks = batch_.totals;
+  const Outcome by_landmarks =
+      landmarks_.update(policy, window_, block_[0], batch_, rejected_, filter);
+
   const double rotation_nis = filter.correction_nis(kGyroBias);
   const double translation_nis = filter.correction_nis(kVelocity);
 
   const std::int64_t now_ns = filter.state().time_ns;
   const bool keep = policy.settling || to_seconds(now_ns - kept_ns_) >= kKeyframePeriod_s;
   window_.refresh(filter);
-  sound = update_from_tracks(features, keep, policy, filter) && sound;
+  const Outcome by_tracks = update_from_tracks(features, keep, policy, filter);
   window_.advance(keep);
   kept_ns_ = keep ? now_ns : kept_ns_;
 
@@ -87,11 +91,12 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
   record.used = totals.used;
   record.iterations = 1;
   record.nis = totals.degrees > 0 ? totals.chi_square / totals.degrees : 0;
-  record.rotation_nis = by_landmarks.used > 0 ? rotation_nis : 1;
-  record.translation_nis = by_landmarks.used > 0 ? translation_nis : 1;
-  if (!sound) {
+  record.rotation_nis = by_landmarks != Outcome::kPrimed ? rotation_nis : 1;
+  record.translation_nis = by_landmarks != Outcome::kPrimed ? translation_nis : 1;
+  if (by_landmarks == Outcome::kUnsound || by_tracks == Outcome::kUnsound) {
     record.outcome = Outcome::kUnsound;
-  } else if (totals.offered >= kFeaturesToJudge && 2 * totals.used < totals.offered) {
+  } else if ((by_landmarks == Outcome::kPrimed ? by_tracks : by_landmarks) == Outcome::kDisagrees ||
+             (totals.offered >= kFeaturesToJudge && 3 * totals.used < totals.offered)) {
     record.outcome = Outcome::kDisagrees;
   } else if (totals.used >= kLeastFeatures) {
     record.outcome = Outcome::kFused;
@@ -101,23 +106,38 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
   return record;
 }
 
-/// Lists the tracks to use now: those that could become landmarks, then those that have ended or
-/// would lose a sighting, the longest first.
+/// Whether a track must be used now or never: it has ended, or is about to lose a sighting.
+bool VisualUpdate::due(int track, const Feature& feature, bool keep) const {
+  return window_.frames_of(track) >= 2 &&
+         (feature.cameras == 0 || (keep && window_.expires(track)));
+}
+
+/// Lists the tracks to try now: the best few that could become landmarks, then those that are due,
+/// the longest first, then the other hopefuls.
 void VisualUpdate::rank_tracks(Span<const Feature> features, bool keep, bool hurry) {
+  constexpr float kAheadOfTheRest = 1e3F;
   ranked_.clear();
+  for (int track = 0; track < options_.features && landmarks_.room() > 0; ++track) {
+    if (features[track].cameras > 0 &&
+        window_.frames_of(track) >= (hurry ? 1 : kFramesBeforeLandmark) &&
+        !due(track, features[track], keep)) {
+      ranked_.push_back({features[track].merit, track});
+    }
+  }
+  for (Ranked& best : best_of(ranked_.span(), landmarks_.room() / 2)) {
+    best.priority += 2 * kAheadOfTheRest;
+  }
   for (int track = 0; track < options_.features; ++track) {
-    const int frames = window_.frames_of(track);
-    const bool alive = features[track].cameras > 0;
-    const bool ripe =
-        alive && landmarks_.room() > 0 && frames >= (hurry ? 1 : kFramesBeforeLandmark);
-    if (ripe || (frames >= 2 && (!alive || (keep && window_.expires(track))))) {
-      ranked_.push_back({alive ? features[track].merit : static_cast<float>(frames) / 2, track});
+    if (due(track, features[track], keep)) {
+      const float merit = features[track].cameras > 0 ? features[track].merit : 0;
+      ranked_.push_back(
+          {kAheadOfTheRest + static_cast<float>(window_.frames_of(track)) + merit, track});
     }
   }
 }
 
-bool VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
-                                      const SensorPolicy& policy, Filter& filter) {
+Outcome VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
+                                         const SensorPolicy& policy, Filter& filter) {
   const bool hurry = landmarks_.count() < kFewLandmarks;
   const int size = 6 * options_.clones;
   const int vector_column = padded_columns(size);
@@ -125,25 +145,32 @@ bool VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
   rank_tracks(features, keep, hurry);
   batch_.clear();
   information_.zero(size, vector_column + 1);
+  const double speed_share = largest_sigma(filter.covariance<3>(kVelocity, kVelocity)) /
+                             (filter.state().velocity_world_m_s.norm() + 1e-6);
   int rows = 0;
   int point_rows = 0;
 
   for (const Ranked& entry : best_of(ranked_.span(), kMaxTracksInUpdate)) {
     const int track = entry.index;
     const bool alive = features[track].cameras > 0;
-    const bool due = window_.frames_of(track) >= 2 && (!alive || (keep && window_.expires(track)));
+    const bool must = due(track, features[track], keep);
     const Span<const PosedSighting> sightings = window_.sightings_of(track);
-    if (sightings.size() < 2 || !(due || landmarks_.room() > 0) || rows >= options_.row_budget) {
+    if (sightings.size() < 2 || !(must || landmarks_.room() > 0) || rows >= options_.row_budget) {
+      continue;
+    }
+
+    std::optional<Triangulation> found = triangulate(sightings);
+    // One camera's baseline is known only as well as the speed.
+    if (found && static_cast<int>(sightings.size()) == window_.frames_of(track)) {
+      found->inverse_depth_sigma += std::fabs(found->point.coordinates.z()) * speed_share;
+    }
+    const double share = policy.settling ? kSettlingDepthShare : kLandmarkDepthShare;
+    const bool promote = found && alive && landmarks_.room() > 0 &&
+                         found->inverse_depth_sigma < share * found->point.coordinates.z();
+    if (!promote && !must) {
       continue;
     }
     rows += 2 * static_cast<int>(sightings.size());
-    std::optional<Triangulation> found = triangulate(sightings);
-    const double share = hurry ? kHurriedDepthShare : kLandmarkDepthShare;
-    const bool promote = found && alive && landmarks_.room() > 0 &&
-                         found->inverse_depth_sigma < share * found->point.coordinates.z();
-    if (!promote && !due) {
-      continue;
-    }
     window_.forget(track);
     if (found) {
       // A depth that is mostly noise would make up knowledge of the translation.
@@ -174,7 +201,7 @@ bool VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
     }
   }
   if (point_rows == 0) {
-    return true;
+    return Outcome::kPrimed;
   }
 
   // However many rows there were, the Cholesky factor of their information has no more than the
@@ -191,7 +218,7 @@ bool VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
       compressed.residual[used++] = information_(r, vector_column);
     }
   }
-  return used == 0 || filter.update(used, batch_.inflation());
+  return batch_.update(used, policy, filter);
 }
 
 }  // namespace keel

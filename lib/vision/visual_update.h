@@ -29,13 +29,17 @@ class VisualUpdate {
   SensorRecord fuse(Span<const Feature> features, const Vec3& rate_imu_rad_s,
                     const SensorPolicy& policy, Filter& filter);
 
+  /// Opens the gates to the stated noise again.
+  void relax_gates() { batch_.forget_typical(); }
+
   /// By track: those that contradicted the last frame's estimate, and should be ended.
   Span<const bool> rejected() const { return rejected_; }
 
  private:
+  bool due(int track, const Feature& feature, bool keep) const;
   void rank_tracks(Span<const Feature> features, bool keep, bool hurry);
-  bool update_from_tracks(Span<const Feature> features, bool keep, const SensorPolicy& policy,
-                          Filter& filter);
+  Outcome update_from_tracks(Span<const Feature> features, bool keep, const SensorPolicy& policy,
+                             Filter& filter);
 
   VisualOptions options_;
   Window window_;

@@ -23,14 +23,15 @@ void Window::record(int track, const Feature& feature) {
 
 void Window::refresh(const Filter& filter) {
   for (int clone = 0; clone < clones_; ++clone) {
-    place(clone, filter.clone(first_slot_ + clone));
+    const Pose& T_world_imu = filter.clone(first_slot_ + clone);
+    place(clone, T_world_imu, T_world_imu.p);
   }
 }
 
-void Window::place(int clone, const Pose& T_world_imu) {
+void Window::place(int clone, const Pose& T_world_imu, const Vec3& pivot_world_m) {
   for (int camera = 0; camera < kMaxCameras; ++camera) {
     const Pose T_world_camera = T_world_imu * T_imu_camera_[camera];
-    poses_[clone][camera] = {T_world_camera.R().transpose(), T_world_camera.p, T_world_imu.p};
+    poses_[clone][camera] = {T_world_camera.R().transpose(), T_world_camera.p, pivot_world_m};
   }
 }
 

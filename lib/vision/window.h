@@ -26,8 +26,11 @@ class Window {
   /// Reads the clones' poses. Needed after each update.
   void refresh(const Filter& filter);
 
-  /// Moves the present frame, for relinearising, until the next refresh().
-  void place_present(const Pose& T_world_imu) { place(present_, T_world_imu); }
+  /// Moves the present frame's cameras, for relinearising, until the next refresh(). The point that
+  /// it turns about stays the filter's, which keeps heading unobservable.
+  void place_present(const Pose& T_world_imu) {
+    place(present_, T_world_imu, poses_[present_][0].imu_world_m);
+  }
 
   int frames_of(int track) const { return __builtin_popcount(seen_from_[track]); }
 
@@ -50,7 +53,7 @@ class Window {
     Vec3 imu_world_m;
   };
 
-  void place(int clone, const Pose& T_world_imu);
+  void place(int clone, const Pose& T_world_imu, const Vec3& pivot_world_m);
   static std::uint32_t bit(int clone) { return 1U << static_cast<unsigned>(clone); }
   int following(int clone) const { return clone + 1 == clones_ ? 0 : clone + 1; }
 

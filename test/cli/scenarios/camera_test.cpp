@@ -111,5 +111,27 @@ TEST(Stereo, InABareTunnelCamerasAndALidarAreNoWorseThanEitherAlone) {
   EXPECT_LE(together_m, run_scenario(scenario).metrics.ate_m.rmse);
 }
 
+TEST(Stereo, WithALidarItIsNoWorseThanEitherAlone) {
+  sim::Scenario scenario = filmed("room", 6.0);
+  const auto total_ate_m = [&](std::uint32_t lidars, std::uint32_t cameras) {
+    scenario.lidar_count = lidars;
+    scenario.camera_count = cameras;
+    double total_m = 0.0;
+    for (scenario.seed = 1; scenario.seed <= 2; ++scenario.seed) {
+      total_m += expect_filmed_within(scenario, 0.02).metrics.ate_m.rmse;
+    }
+    return total_m;
+  };
+  const double together_m = total_ate_m(1, 2);
+  EXPECT_LE(together_m, total_ate_m(1, 0));
+  EXPECT_LE(together_m, total_ate_m(0, 2));
+}
+
+TEST(Stereo, ThingsThatMoveThroughHalfTheViewDoNotDragIt) {
+  sim::Scenario scenario = filmed("crowd", 6.0);
+  scenario.lidar_count = 1;
+  expect_filmed_within(scenario, 0.005);
+}
+
 }  // namespace
 }  // namespace keel::cli

@@ -106,6 +106,12 @@ TEST_F(Prediction, IsLostButFiniteOnceTheImuIsSilent) {
   }
 }
 
+TEST_F(Prediction, IsNotGoodAcrossAGapInTheImu) {
+  feed_imu(3.55, 3.65);
+  expect_within_bounds(3.65);
+  EXPECT_NE(at(3.65).trust, KEEL_TRUST_GOOD);
+}
+
 TEST_F(Prediction, CarriesTheStatesTrustAndJumps) {
   keel_state state = session.states().back();
   state.jumps = 7;
@@ -133,6 +139,29 @@ TEST_F(Prediction, NeedsAStateAndRefusesThePast) {
   restart();
   feed_imu(-1, 3);
   EXPECT_EQ(status_at(stamp_at(3)), KEEL_NOT_STARTED);
+}
+
+TEST_F(Prediction, BadReadingsAndStatesChangeNothing) {
+  const keel_prediction before = at(3.01);
+  for (const auto& [reading, status] :
+       {std::pair(keel_imu{stamp_at(3.005), {NAN, 0, 0}, {}}, KEEL_REJECTED_NOT_FINITE),
+        std::pair(keel_imu{stamp_at(3.005), {}, {0, 1e9, 0}}, KEEL_REJECTED_OUT_OF_RANGE),
+        std::pair(keel_imu{stamp_at(3), {}, {}}, KEEL_REJECTED_ORDER),
+        std::pair(keel_imu{stamp_at(99), {}, {}}, KEEL_REJECTED_FUTURE)}) {
+    EXPECT_EQ(keel_predictor_push_imu(predictor, &reading), status);
+  }
+  std::vector<keel_state> states(6, session.states().back());
+  states[0] = {};
+  states[1].time_ns = INT64_MIN;
+  states[2].velocity_world_m_s[1] = NAN;
+  states[3].covariance[17] = INFINITY;
+  states[4].trust = 3;
+  states[5].error_bound_m = -1;
+  for (const keel_state& state : states) {
+    EXPECT_EQ(keel_predictor_set_state(predictor, &state), KEEL_REJECTED_OUT_OF_RANGE);
+  }
+  EXPECT_EQ(vector_of(at(3.01).T_world_imu.position_m), vector_of(before.T_world_imu.position_m));
+  EXPECT_EQ(at(3.01).error_bound_m, before.error_bound_m);
 }
 
 TEST_F(Prediction, ForgetsItsStateWhenTheClockJumps) {

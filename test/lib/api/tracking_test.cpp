@@ -106,6 +106,13 @@ TEST(Tracking, ACorridorIsReportedWithItsFreeDirection) {
   EXPECT_NE(session.states().back().trust, KEEL_TRUST_GOOD);
 }
 
+TEST(Tracking, ACorridorNeverRevealsTheSpeedAlongIt) {
+  for (const double speed_m_s : {2.0, 10.0}) {
+    const Path path = [&](double t) { return placed({speed_m_s * t, 0, 0}); };
+    EXPECT_TRUE(Session().play(record(path, 6, rig_with(), corridor())).is_honest_about(path));
+  }
+}
+
 TEST(Outage, StatesKeepComingWithoutTheLidarUntilTheyAreLost) {
   keel_config config = rig_with();
   config.tuning.lost_bound_m = 1;
@@ -133,6 +140,26 @@ TEST(Outage, AGapIsBridgedHonestlyAndTrustReturnsUnlessAllWasSilentForLong) {
                 stream == Stream::kAll && gap_s > 1 ? KEEL_TRUST_LOST : KEEL_TRUST_GOOD);
     }
   }
+}
+
+TEST(Outage, NoWrongPoseIsTrustedAfterEverySensorWasSilent) {
+  const Readings readings = record(weaving, 6);
+  for (const double from_s : {0.72, 2.0, 3.0}) {
+    const Readings broken = without(readings, Stream::kAll, from_s, from_s + 1.4);
+    EXPECT_TRUE(Session().play(broken).is_honest_about(weaving)) << from_s;
+  }
+}
+
+TEST(Outage, ALidarThatRepeatsOneScanIsNotBelieved) {
+  Readings readings = record(weaving, 6);
+  std::vector<keel_point> frozen;
+  for (Reading& reading : readings) {
+    if (reading.is_scan()) {
+      frozen = reading.arrival_s < 3 ? reading.points : frozen;
+      reading.points = frozen;
+    }
+  }
+  EXPECT_TRUE(Session().play(readings).is_honest_about(weaving));
 }
 
 TEST(Tracking, WallsThatAllMoveAtOnceDoNotMoveThePose) {

@@ -178,7 +178,7 @@ TEST(Inflation, CountsTheFeaturesThatFailedTheGate) {
     for (const ModalBlock& block : noisy_blocks(20, 100)) {
       EXPECT_EQ(batch->admit(block, {}), 0);
     }
-    EXPECT_EQ(batch->inflation(), inflate ? InflationLimits{}.max : 1);
+    EXPECT_EQ(batch->inflation({}), inflate ? InflationLimits{}.max : 1);
   }
 }
 

@@ -226,6 +226,18 @@ TEST(SimulatedTracks, TheWindowIsConsistentWithoutLandmarks) {
   EXPECT_LT(all.mean_error_m, 0.02);
 }
 
+TEST(SimulatedTracks, OneCameraIsConsistent) {
+  Trial trial;
+  trial.cameras = 1;
+  EXPECT_NEAR(run_trials(trial, 100).mean_nees, 3, 1);
+}
+
+TEST(SimulatedTracks, DistantPointsAreConsistent) {
+  Trial trial;
+  trial.nearest_m = 15;
+  EXPECT_NEAR(run_trials(trial, 100).mean_nees, 3, 1);
+}
+
 TEST(SimulatedTracks, AFifthOfTracksOnMovingThingsDoLittleHarm) {
   Trial trial;
   const double clean_m = run_trials(trial, 40).mean_error_m;

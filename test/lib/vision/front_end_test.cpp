@@ -101,7 +101,33 @@ TEST(Corners, KeepClearOfFeaturesAndOfTheMask) {
   }
 }
 
+TEST(Corners, AreFoundAtACornerButNotInNoiseOrAlongAnEdge) {
+  const Picture edge([](const Vec2& pixel) { return pixel.x() < 100 ? 50 : 200; });
+  const Picture corner([](const Vec2& p) { return p.x() < 110 && p.y() < 85 ? 50 : 200; });
+  for (const int count : {24, 150}) {
+    EXPECT_EQ(corners_of(noise_picture(120, 2, 1), count).size(), 0);
+    EXPECT_EQ(corners_of(edge, count).size(), 0);
+    const std::vector<Vec2f> found = corners_of(corner, count);
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_LT((found[0] - Vec2f(109.5F, 84.5F)).norm(), 5);
+  }
+}
+
 // -------------------------------------------------------------------------------------- Tracking
+
+TEST(CoarseTracking, ComesWithinReachOfAPatchDespiteNewLighting) {
+  const Vec2 shift_px(9.3, -6.8);
+  Levels from{Picture(texture)};
+  Levels to{Picture([&](const Vec2& pixel) { return 0.6 * texture(pixel - shift_px) + 40; })};
+  const std::vector<Vec2f> points = inner_points();
+  std::size_t reached = 0;
+  for (const Vec2f& pixel : points) {
+    const std::optional<Vec2f> found =
+        track_coarsely(*from, pixel, *to, pixel, kPyramidLevels - 1, 1);
+    reached += found && (*found - pixel - shift_px.cast<float>()).norm() < 1 ? 1 : 0;
+  }
+  EXPECT_GE(reached, points.size() * 95 / 100);
+}
 
 TEST(CoarseTracking, GivesNothingWhereThereIsNothingToSee) {
   Levels textured{Picture(texture)};

@@ -267,6 +267,15 @@ TEST(ImageApi, BadImagesAreNamedCountedAndChangeNothing) {
   EXPECT_EQ(estimator.play({}, 20), plain_digest());
 }
 
+TEST(ImageApi, BothCamerasTakeTheStatedHundredAndTwentyFramesASecond) {
+  StereoEstimator estimator;
+  estimator.push_imu_through(1);
+  for (int i = 0; i < 6; ++i) {
+    const std::int64_t time_ns = frame_stamp_ns(1) + i / 2 * (5 * kMillisecondNs);
+    EXPECT_EQ(estimator.push(to_image(film(0, i % 2), i % 2, time_ns)), KEEL_OK) << i;
+  }
+}
+
 TEST(ImageApi, AFullQueueIsBusyUntilAStep) {
   const int capacity = static_cast<int>(stereo_config().capacity.frames);
   StereoEstimator estimator;
@@ -294,6 +303,19 @@ TEST(ImageApi, AMaskHidesWhatLiesUnderItAndOutlastsAReset) {
   covered.play();
   keel_state state;
   EXPECT_EQ(keel_get_state(covered.handle, &state), KEEL_NOT_STARTED);
+}
+
+TEST(ImageApi, AMaskMustFitItsCameraAndPrecedeEveryImage) {
+  for (const int camera : {0, 1}) {
+    StereoEstimator estimator;
+    EXPECT_EQ(keel_set_mask(estimator.handle, nullptr), KEEL_ERROR_NULL);
+    EXPECT_EQ(estimator.set_mask(to_image(film(0, 0), 2, 0)), KEEL_ERROR_SENSOR);
+    EXPECT_EQ(estimator.set_mask(to_image(Picture(texture, 100, 100), camera, 0)),
+              KEEL_REJECTED_IMAGE_SIZE);
+    estimator.push_imu_through(1);
+    ASSERT_EQ(estimator.push(to_image(film(1, camera), camera, frame_stamp_ns(1))), KEEL_OK);
+    EXPECT_EQ(estimator.set_mask(to_image(film(0, 0), camera, 0)), KEEL_ERROR_STARTED);
+  }
 }
 
 /// The name and cause of the fault after a change to camera 1.
