@@ -271,7 +271,7 @@ TEST(ImageApi, BothCamerasTakeTheStatedHundredAndTwentyFramesASecond) {
   StereoEstimator estimator;
   estimator.push_imu_through(1);
   for (int i = 0; i < 6; ++i) {
-    const std::int64_t time_ns = frame_stamp_ns(1) + i / 2 * (5 * kMillisecondNs);
+    const std::int64_t time_ns = frame_stamp_ns(1) + i / 2 * std::int64_t{8'333'333};
     EXPECT_EQ(estimator.push(to_image(film(0, i % 2), i % 2, time_ns)), KEEL_OK) << i;
   }
 }
