@@ -1,5 +1,5 @@
-/* Keel: LiDAR, visual and inertial pose estimation in fixed memory. This header is the reference
- * manual.
+/* Keel: LiDAR, visual, inertial and wheel pose estimation in fixed memory. This header is the
+ * reference manual.
  *
  * Use
  *   1. keel_config_init(), then describe the sensors in the keel_config.
@@ -136,6 +136,25 @@ typedef struct keel_camera_config {
   uint32_t height;
 } keel_camera_config;
 
+/* Which parts of a twist are believed. All believe the speed along x, and that the base does not
+ * move along its z. */
+typedef enum keel_drive {
+  KEEL_DRIVE_DIFFERENTIAL = 0, /* It does not move sideways. */
+  KEEL_DRIVE_ACKERMANN = 1,    /* Nor does this, but for its tyres' slip in a bend. */
+  KEEL_DRIVE_SKID_STEER = 2,   /* It slides whenever it turns. */
+  KEEL_DRIVE_HOLONOMIC = 3,    /* Its speed along y is measured too. */
+  KEEL_WIDEN(KEEL_DRIVE)
+} keel_drive;
+
+/* The odometry of the base at keel_config.T_imu_base, whose x is forward, y left and z up. Its
+ * origin lies on the axle that does not steer. */
+typedef struct keel_wheel_config {
+  double time_offset_s;   /* Added to this sensor's stamps. */
+  double speed_sigma_m_s; /* Of one reading. */
+  double yaw_rate_sigma_rad_s;
+  uint32_t drive; /* keel_drive */
+} keel_wheel_config;
+
 /* Capacities size the arena. Each has a rule for when it is full. */
 typedef struct keel_capacities {
   uint32_t imu_readings; /* Queued readings. Full: KEEL_BUSY. */
@@ -150,6 +169,7 @@ typedef struct keel_capacities {
   uint32_t
       landmarks; /* Tracks whose points are in the state. Full: the rest constrain clones only. */
   uint32_t feature_rows; /* Rows of tracks in one frame's update. Full: the weakest tracks wait. */
+  uint32_t wheel_readings; /* Queued: those of max_latency_s + 0.15 s. Full: KEEL_BUSY. */
 } keel_capacities;
 
 /* One set of defaults serves every scene. The switches (0 or 1) exist for ablations. */
@@ -159,6 +179,7 @@ typedef struct keel_tuning {
   double voxel_m;        /* The finest of the map's six levels, each twice the last. */
   double pixel_sigma_px; /* Of a well tracked feature. */
   double camera_time_sigma_s; /* Of the cameras' remaining time offset. 0: not estimated. */
+  double wheel_scale_sigma;   /* Of the wheels' size, as a share. 0: not estimated. */
   uint32_t max_iterations;
   uint32_t robust_kernels;
   uint32_t attenuate_weak_directions;
@@ -169,6 +190,12 @@ typedef struct keel_tuning {
   uint32_t batch_inflation;
   uint32_t feature_management;
   uint32_t gradient_residual;
+  uint32_t slip_isolation;
+  uint32_t rest_updates;
+  uint32_t adaptive_noise;
+  uint32_t score_scaling;
+  uint32_t freeze_weak_biases;
+  uint32_t map_guard;
 } keel_tuning;
 
 #define KEEL_MAX_SETTINGS 256U
@@ -177,10 +204,12 @@ typedef struct keel_config {
   uint32_t abi; /* Set by keel_config_init(). */
   uint32_t lidar_count;
   uint32_t camera_count;
+  uint32_t wheel_count; /* 0 or 1. */
   keel_imu_config imu;
   keel_lidar_config lidar[KEEL_MAX_LIDARS];
   keel_camera_config camera[KEEL_MAX_CAMERAS];
-  keel_pose T_imu_base; /* The vehicle's base, for the output. */
+  keel_wheel_config wheel;
+  keel_pose T_imu_base; /* The vehicle's base, for the wheels and the output. */
   keel_capacities capacity;
   keel_tuning tuning;
   uint8_t chosen[KEEL_MAX_SETTINGS]; /* By setting index. Kept by keel_config_set(). */
@@ -287,6 +316,20 @@ keel_status keel_push_image(keel_estimator* estimator, const keel_image* image);
  * image has been accepted. */
 keel_status keel_set_mask(keel_estimator* estimator, const keel_image* mask);
 
+typedef struct keel_twist {
+  double linear_m_s[3];
+  double angular_rad_s[3];
+} keel_twist;
+
+typedef struct keel_wheel {
+  int64_t time_ns;
+  uint32_t sensor;  /* 0 */
+  keel_twist twist; /* Of the base, in its own frame. Within 100 m/s and 100 rad/s. */
+} keel_wheel;
+
+/* Constant time. */
+keel_status keel_push_wheel(keel_estimator* estimator, const keel_wheel* reading);
+
 /* Declares that nothing older than the newest stamp is still to come, as at the end of a log, so
  * that the next steps drain the queues. */
 keel_status keel_flush(keel_estimator* estimator);
@@ -297,6 +340,7 @@ typedef enum keel_sensor_kind {
   KEEL_SENSOR_IMU = 0,
   KEEL_SENSOR_LIDAR = 1,
   KEEL_SENSOR_CAMERA = 2,
+  KEEL_SENSOR_WHEEL = 3,
   KEEL_WIDEN(KEEL_SENSOR_KIND)
 } keel_sensor_kind;
 
@@ -328,10 +372,20 @@ typedef enum keel_trust {
   KEEL_WIDEN(KEEL_TRUST)
 } keel_trust;
 
-typedef struct keel_twist {
-  double linear_m_s[3];
-  double angular_rad_s[3];
-} keel_twist;
+/* Why trust is not `good`. Of several causes, the gravest is given. */
+typedef enum keel_reason {
+  KEEL_REASON_NONE = 0,
+  KEEL_REASON_DEAD_RECKONING = 1, /* The mode is kinematic. */
+  KEEL_REASON_UNAIDED = 2,        /* The mode is inertial. */
+  KEEL_REASON_SENSOR_SILENT = 3,  /* keel_get_health() says which, as for the next. */
+  KEEL_REASON_DISAGREEMENT = 4,
+  KEEL_REASON_IMU_CLIPPED = 5,
+  KEEL_REASON_BOUND = 6,    /* error_bound_m exceeds tuning.lost_bound_m. */
+  KEEL_REASON_IMU_GAP = 7,  /* Silent or stuck. If no sensor held the pose, `lost` until reset. */
+  KEEL_REASON_NUMERICS = 8, /* The numbers broke down: `lost` until keel_reset(). */
+  KEEL_REASON_STALE = 9,    /* The predictor has had no new state for too long. */
+  KEEL_WIDEN(KEEL_REASON)
+} keel_reason;
 
 #define KEEL_STATE_DIMENSION 15U
 
@@ -345,15 +399,19 @@ typedef struct keel_state {
   double gyroscope_bias_rad_s[3];
   double accelerometer_bias_m_s2[3];
   double camera_time_offset_s; /* Estimated: images were taken this long after their stamps. */
+  double wheel_scale; /* Estimated, within 0.8 to 1.2: the wheels' speed over the true one. */
+  double scene_score; /* Geometry and images together, from 0 (rich) to 1 (poor). For display. */
   /* Of the IMU's errors: attitude, position, velocity, gyroscope bias, accelerometer bias. The
    * first three are in world axes, with R_true = Exp(attitude error) * R_world_imu. */
   double covariance[KEEL_STATE_DIMENSION * KEEL_STATE_DIMENSION];
   double error_bound_m; /* Each error stays within its bound 99.9% of the time. */
   double heading_bound_rad;
   double velocity_bound_m_s;
-  uint32_t mode;  /* keel_mode */
-  uint32_t trust; /* keel_trust */
-  uint32_t jumps; /* Grows whenever the pose is not continuous with the one before. */
+  uint32_t mode;    /* keel_mode */
+  uint32_t trust;   /* keel_trust */
+  uint32_t reason;  /* keel_reason */
+  uint32_t at_rest; /* 1 while a parked robot is held still on the word of its wheels. */
+  uint32_t jumps;   /* Grows whenever the pose is not continuous with the one before. */
 } keel_state;
 
 /* The last published state, or KEEL_NOT_STARTED. */
@@ -365,7 +423,8 @@ keel_status keel_get_digest(const keel_estimator* estimator, uint64_t* digest);
 typedef enum keel_condition {
   KEEL_CONDITION_AWAITED = 0, /* Start-up is waiting for this sensor. */
   KEEL_CONDITION_OK = 1,
-  KEEL_CONDITION_WEAK = 2,      /* It works, but leaves some direction free or is noisy. */
+  KEEL_CONDITION_WEAK =
+      2, /* It works, but leaves some direction free, is half covered, or clips. */
   KEEL_CONDITION_BLIND = 3,     /* It sends readings that hold nothing to use. */
   KEEL_CONDITION_DISAGREES = 4, /* Its readings contradict the estimate. */
   KEEL_CONDITION_SILENT = 5,
@@ -419,6 +478,7 @@ keel_status keel_get_scan(const keel_estimator* estimator, keel_registered_scan*
 /* The lower-case names that the command line writes, such as "good". Static text for any value. */
 const char* keel_mode_text(keel_mode mode);
 const char* keel_trust_text(keel_trust trust);
+const char* keel_reason_text(keel_reason reason);
 const char* keel_condition_text(keel_condition condition);
 
 /* ----------------------------------------------------------------------------------- Predictor */
@@ -447,8 +507,9 @@ typedef struct keel_prediction {
   double error_bound_m;
   double heading_bound_rad;
   double velocity_bound_m_s;
-  double age_s;   /* Of the state that it was carried from. */
-  uint32_t trust; /* keel_trust. `lost` once the IMU or the estimator has gone silent. */
+  double age_s;    /* Of the state that it was carried from. */
+  uint32_t trust;  /* keel_trust. `lost` once the IMU or the estimator has gone silent. */
+  uint32_t reason; /* keel_reason */
   uint32_t jumps;
 } keel_prediction;
 

@@ -51,6 +51,11 @@ keel_status keel_set_mask(keel_estimator* estimator, const keel_image* mask) {
   return status == KEEL_OK ? estimator->object.set_mask(*mask) : status;
 }
 
+keel_status keel_push_wheel(keel_estimator* estimator, const keel_wheel* reading) {
+  const keel_status status = check_call(estimator, reading);
+  return status == KEEL_OK ? estimator->object.inbox().push(*reading) : status;
+}
+
 keel_status keel_flush(keel_estimator* estimator) {
   const keel_status status = check_call(estimator);
   if (status == KEEL_OK) {

@@ -90,6 +90,33 @@ const char* keel_trust_text(keel_trust trust) {
   }
 }
 
+const char* keel_reason_text(keel_reason reason) {
+  switch (reason) {
+    case KEEL_REASON_NONE:
+      return "none";
+    case KEEL_REASON_DEAD_RECKONING:
+      return "dead_reckoning";
+    case KEEL_REASON_UNAIDED:
+      return "unaided";
+    case KEEL_REASON_SENSOR_SILENT:
+      return "sensor_silent";
+    case KEEL_REASON_DISAGREEMENT:
+      return "disagreement";
+    case KEEL_REASON_IMU_CLIPPED:
+      return "imu_clipped";
+    case KEEL_REASON_BOUND:
+      return "bound";
+    case KEEL_REASON_IMU_GAP:
+      return "imu_gap";
+    case KEEL_REASON_NUMERICS:
+      return "numerics";
+    case KEEL_REASON_STALE:
+      return "stale";
+    default:
+      return "unknown";
+  }
+}
+
 const char* keel_condition_text(keel_condition condition) {
   switch (condition) {
     case KEEL_CONDITION_AWAITED:

@@ -12,6 +12,11 @@ constexpr std::int64_t kNeverNs = -4'000'000'000'000'000'000;
 
 constexpr bool is_stamp(std::int64_t time_ns) { return time_ns >= 0 && time_ns <= kMaxStampNs; }
 
+/// A sensor's stamp in the IMU's clock, or kNeverNs if either is out of range.
+constexpr std::int64_t shifted_stamp_ns(std::int64_t time_ns, std::int64_t offset_ns) {
+  return is_stamp(time_ns) && is_stamp(time_ns + offset_ns) ? time_ns + offset_ns : kNeverNs;
+}
+
 constexpr double to_seconds(std::int64_t duration_ns) {
   return static_cast<double>(duration_ns) * 1e-9;
 }

@@ -23,9 +23,7 @@ keel_status CameraInput::view(const keel_image& image, Image& pixels) const {
 }
 
 std::int64_t CameraInput::time_ns(const keel_image& image) const {
-  return is_stamp(image.time_ns) && is_stamp(image.time_ns + time_offset_ns_)
-             ? image.time_ns + time_offset_ns_
-             : kNeverNs;
+  return shifted_stamp_ns(image.time_ns, time_offset_ns_);
 }
 
 void CameraInput::push_back(std::int64_t time_ns, const Image& pixels) {

@@ -25,17 +25,19 @@ bool physically_possible(const NavState& state) {
 
 Estimator::Estimator(Arena& arena, const keel_config& config)
     : T_imu_base_(to_pose(config.T_imu_base)),
-      process_noise_{square(config.imu.gyroscope_random_walk),
-                     square(config.imu.accelerometer_random_walk)},
+      process_noise_(process_noise(config)),
       inbox_(arena, config),
       filter_(arena, filter_shape(config), config.imu.gravity_m_s2),
-      monitor_(config.tuning.robust_kernels != 0, config.tuning.lost_bound_m),
+      monitor_(monitor_options(config)),
       start_up_(!inbox_.aids().empty(), calibration_sigma(config)) {
   if (config.lidar_count > 0) {
     lidar_.emplace(arena, lidar_options(config));
   }
   if (config.camera_count > 0) {
     camera_.emplace(arena, camera_rig(config), tracker_options(config), visual_options(config));
+  }
+  if (config.wheel_count > 0) {
+    wheels_.emplace(wheel_options(config));
   }
 }
 
@@ -110,14 +112,18 @@ void Estimator::level(std::int64_t time_ns) {
   if (camera_) {
     camera_->start();
   }
+  if (wheels_) {
+    wheels_->start();
+  }
+  coverage_ = {};
   registered_scan_.reset();
   phase_ = Phase::kSettling;
 }
 
 void Estimator::propagate(std::int64_t to_ns) {
   MotionIncrement increment;
-  increment.gyro_noise_scale = monitor_.imu_noise_scale().gyro;
-  increment.accel_noise_scale = monitor_.imu_noise_scale().accel;
+  increment.gyro_noise_scale = monitor_.noise().gyro_scale();
+  increment.accel_noise_scale = monitor_.noise().accel_scale();
   inbox_.imu().integrate(filter_.state().time_ns, to_ns, filter_.state().bias, increment);
   filter_.propagate(increment, process_noise_, to_ns);
   inbox_.drop_before(to_ns);
@@ -125,10 +131,16 @@ void Estimator::propagate(std::int64_t to_ns) {
 
 void Estimator::fuse(int aid) {
   const SensorPolicy policy = monitor_.policy(aid, phase_ == Phase::kSettling);
+  filter_.freeze_biases(monitor_.biases_frozen());
   if (is_lidar(aid)) {
     const LidarInput& input = inbox_.lidar(aid);
-    note(aid, lidar_->fuse(input.queue().front(), input.model(), inbox_.imu(), policy, filter_));
+    const Scan& scan = input.queue().front();
+    SensorRecord record = lidar_->fuse(scan, input.model(), inbox_.imu(), policy, filter_);
+    record.covered = coverage_[aid].covered(scan);
+    note(aid, record);
     registered_scan_ = {filter_.state().time_ns, {}, lidar_->points_imu_m().size()};
+  } else if (aid == kWheels) {
+    note(aid, wheels_->fuse(inbox_.wheel(), inbox_.imu(), policy, filter_));
   } else {
     const Frame frame = inbox_.frame();
     const auto records = camera_->fuse(frame, inbox_.imu(), policy, filter_);
@@ -183,7 +195,16 @@ void Estimator::publish() {
   keel_state state = to_c(world_.view(filter_, map_frame()), imu.rate_rad_s(now_ns), T_imu_base_);
   state.camera_time_offset_s = filter_.calibration().camera_time_offset_s;
   state.mode = monitor_.mode();
-  state.trust = abandoned_ ? KEEL_TRUST_LOST : monitor_.trust(state.error_bound_m);
+  state.wheel_scale = filter_.calibration().wheel_scale;
+  state.scene_score = monitor_.noise().unified_score();
+  state.at_rest =
+      monitor_.condition(kWheels) == KEEL_CONDITION_OK && monitor_.health(kWheels).record.at_rest
+          ? 1
+          : 0;
+  const Verdict verdict = abandoned_ ? Verdict{KEEL_TRUST_LOST, KEEL_REASON_NUMERICS}
+                                     : monitor_.verdict(state.error_bound_m);
+  state.trust = verdict.trust;
+  state.reason = verdict.reason;
   state.jumps = jumps_;
   add_to_digest(state, digest_);
   published_ = state;
@@ -198,6 +219,7 @@ void Estimator::abandon() {
   abandoned_ = true;
   if (published_) {
     published_->trust = KEEL_TRUST_LOST;
+    published_->reason = KEEL_REASON_NUMERICS;
   }
   ++numerical_faults_;
   ++jumps_;

@@ -8,8 +8,10 @@
 #include "estimator/output.h"
 #include "estimator/start_up.h"
 #include "health/monitor.h"
+#include "lidar/coverage.h"
 #include "lidar/lidar_aid.h"
 #include "vision/camera_aid.h"
+#include "wheel/wheel_aid.h"
 
 namespace keel {
 
@@ -58,6 +60,8 @@ class Estimator {
   Filter filter_;
   std::optional<LidarAid> lidar_;
   std::optional<CameraAid> camera_;
+  std::optional<WheelAid> wheels_;
+  std::array<Coverage, KEEL_MAX_LIDARS> coverage_{};
   Monitor monitor_;
   StartUp start_up_;
   WorldFrame world_;

@@ -37,11 +37,14 @@ Inbox::Inbox(Arena& arena, const keel_config& config)
       timeline_(make_timeline(config)),
       imu_(arena, config.capacity.imu_readings, to_imu_model(config.imu)),
       lidars_{LidarInput(arena, config, 0), LidarInput(arena, config, 1)},
-      cameras_{CameraInput(arena, config, 0), CameraInput(arena, config, 1)} {}
+      cameras_{CameraInput(arena, config, 0), CameraInput(arena, config, 1)},
+      wheel_offset_ns_(to_nanoseconds(config.wheel.time_offset_s)),
+      wheels_(arena, config.wheel_count * config.capacity.wheel_readings) {}
 
 void Inbox::clear() {
   timeline_.restart();
   imu_.clear();
+  wheels_.clear();
   for (LidarInput& lidar : lidars_) {
     lidar.clear();
   }
@@ -120,7 +123,37 @@ keel_status Inbox::take(const keel_image& image, int aid) {
   return status;
 }
 
+keel_status Inbox::push(const keel_wheel& reading) {
+  return aids_.find(KEEL_SENSOR_WHEEL, reading.sensor) < 0 ? KEEL_ERROR_SENSOR
+                                                           : tallies_[kWheels].count(take(reading));
+}
+
+keel_status Inbox::take(const keel_wheel& reading) {
+  constexpr double kFastestTwist = 100;
+  if (wheels_.full()) {
+    return KEEL_BUSY;
+  }
+  Vec6 twist;
+  twist << to_vec3(reading.twist.linear_m_s), to_vec3(reading.twist.angular_rad_s);
+  if (!twist.allFinite()) {
+    return KEEL_REJECTED_NOT_FINITE;
+  }
+  const std::int64_t time_ns = shifted_stamp_ns(reading.time_ns, wheel_offset_ns_);
+  if (time_ns == kNeverNs || twist.cwiseAbs().maxCoeff() > kFastestTwist) {
+    return KEEL_REJECTED_OUT_OF_RANGE;
+  }
+  const keel_status status = timeline_.check_aid(kWheels, time_ns, time_ns);
+  if (status == KEEL_OK) {
+    timeline_.admit_aid(kWheels, time_ns, time_ns);
+    wheels_.push_back({time_ns, twist.head<3>(), twist(5)});
+  }
+  return status;
+}
+
 std::optional<Pending> Inbox::front(int aid) const {
+  if (aid == kWheels && !wheels_.empty()) {
+    return Pending{aid, wheel().time_ns, wheel().time_ns};
+  }
   if (is_lidar(aid) && !lidars_[aid].queue().empty()) {
     const Sweep& sweep = lidars_[aid].queue().front().sweep;
     return Pending{aid, sweep.middle_ns(), sweep.end_ns};
@@ -152,6 +185,10 @@ Frame Inbox::frame() const {
 void Inbox::pop(int aid) {
   if (is_lidar(aid)) {
     lidars_[aid].queue().pop_front();
+    return;
+  }
+  if (aid == kWheels) {
+    wheels_.pop_front();
     return;
   }
   if (frame().right) {

@@ -10,6 +10,7 @@
 #include "estimator/timeline.h"
 #include "filter/imu_history.h"
 #include "vision/tracker.h"
+#include "wheel/model.h"
 
 namespace keel {
 
@@ -42,6 +43,7 @@ class Inbox {
   keel_status push(const keel_imu& reading);
   keel_status push(const keel_scan& slice);
   keel_status push(const keel_image& image);
+  keel_status push(const keel_wheel& reading);
   void flush() { timeline_.flush(); }
 
   /// The oldest reading behind the horizon. Ties go to the lower aid.
@@ -54,6 +56,7 @@ class Inbox {
   /// Drops what no reading from `time_ns` on can need.
   void drop_before(std::int64_t time_ns);
 
+  const WheelReading& wheel() const { return wheels_.front(); }
   const AidSet& aids() const { return aids_; }
   const CameraInput& camera(int aid) const { return cameras_[index_of(aid)]; }
   std::uint64_t images_unpaired() const { return images_unpaired_; }
@@ -68,6 +71,7 @@ class Inbox {
  private:
   keel_status take(const keel_imu& reading);
   keel_status take(const keel_image& image, int aid);
+  keel_status take(const keel_wheel& reading);
   std::optional<Pending> front(int aid) const;
 
   keel_imu_config imu_config_;
@@ -76,6 +80,8 @@ class Inbox {
   ImuHistory imu_;
   std::array<LidarInput, KEEL_MAX_LIDARS> lidars_;
   std::array<CameraInput, KEEL_MAX_CAMERAS> cameras_;
+  std::int64_t wheel_offset_ns_;
+  Ring<WheelReading> wheels_;
   Tally imu_tally_;
   std::array<Tally, kMaxAids> tallies_{};
   std::uint64_t points_thinned_ = 0;

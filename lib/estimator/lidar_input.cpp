@@ -19,8 +19,9 @@ void LidarInput::clear() {
 }
 
 keel_status LidarInput::add(const keel_scan& slice, Scan& scan) {
+  const std::int64_t stamp_ns = shifted_stamp_ns(slice.time_ns, time_offset_ns_);
   const bool continues = slice.time_ns == open_stamp_ns_;
-  if (!is_stamp(slice.time_ns) || !is_stamp(slice.time_ns + time_offset_ns_) ||
+  if (stamp_ns == kNeverNs ||
       slice.point_count > KEEL_MAX_SCAN_POINTS - (continues ? thinner_.offered() : 0)) {
     return KEEL_REJECTED_OUT_OF_RANGE;
   }
@@ -33,7 +34,6 @@ keel_status LidarInput::add(const keel_scan& slice, Scan& scan) {
     return KEEL_OK;
   }
 
-  const std::int64_t stamp_ns = slice.time_ns + time_offset_ns_;
   scan = {{stamp_ns, stamp_ns + to_nanoseconds(thinner_.begin_s()),
            stamp_ns + to_nanoseconds(thinner_.end_s())},
           thinner_.finish()};

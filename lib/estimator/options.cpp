@@ -11,12 +11,39 @@ FilterShape filter_shape(const keel_config& config) {
   if (config.camera_count == 0) {
     visual.clones = visual.landmarks = 0;
   }
-  return {visual.first_clone_slot + visual.clones,
+  return {wheel_options(config).rest_clone_slot + static_cast<int>(config.wheel_count),
           std::max({kNavDimension, 6 * visual.clones, 3 * visual.landmarks}), visual.landmarks};
 }
 
-Calibration calibration_sigma(const keel_config& config) {
-  return {config.camera_count > 0 ? config.tuning.camera_time_sigma_s : 0};
+CalibrationSigma calibration_sigma(const keel_config& config) {
+  return {config.camera_count > 0 ? config.tuning.camera_time_sigma_s : 0,
+          config.wheel_count > 0 ? config.tuning.wheel_scale_sigma : 0};
+}
+
+ProcessNoise process_noise(const keel_config& config) {
+  // Load, wear and the floor change the wheels' size by about its sigma in a few hours.
+  constexpr double kWheelScaleTime_s = 1e4;
+  return {square(config.imu.gyroscope_random_walk), square(config.imu.accelerometer_random_walk),
+          square(calibration_sigma(config).wheel_scale) / kWheelScaleTime_s};
+}
+
+MonitorOptions monitor_options(const keel_config& config) {
+  const keel_tuning& tuning = config.tuning;
+  return {tuning.robust_kernels != 0,
+          tuning.lost_bound_m,
+          {tuning.adaptive_noise != 0, tuning.score_scaling != 0},
+          tuning.freeze_weak_biases != 0,
+          AidSet(config).flags()};
+}
+
+WheelOptions wheel_options(const keel_config& config) {
+  const VisualOptions visual = visual_options(config);
+  const keel_wheel_config& wheel = config.wheel;
+  return {{to_pose(config.T_imu_base), static_cast<Drive>(wheel.drive), wheel.speed_sigma_m_s,
+           wheel.yaw_rate_sigma_rad_s},
+          config.tuning.slip_isolation != 0,
+          config.tuning.rest_updates != 0,
+          visual.first_clone_slot + (config.camera_count > 0 ? visual.clones : 0)};
 }
 
 LidarOptions lidar_options(const keel_config& config) {
@@ -27,7 +54,8 @@ LidarOptions lidar_options(const keel_config& config) {
           static_cast<int>(tuning.max_iterations),
           tuning.attenuate_weak_directions != 0,
           tuning.ndt != 0,
-          0};
+          0,
+          tuning.map_guard != 0};
 }
 
 CameraRig camera_rig(const keel_config& config) {

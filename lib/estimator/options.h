@@ -1,16 +1,21 @@
 // Each part's options, from a checked configuration. Here the parts also share out the filter's
-// clones: the map's anchor first, then the cameras' window.
+// clones: the map's anchor first, then the cameras' window, then the place of rest.
 #pragma once
 
 #include <keel/keel.h>
 
+#include "health/monitor.h"
 #include "lidar/lidar_aid.h"
 #include "vision/camera_aid.h"
+#include "wheel/wheel_aid.h"
 
 namespace keel {
 
 FilterShape filter_shape(const keel_config& config);
-Calibration calibration_sigma(const keel_config& config);
+CalibrationSigma calibration_sigma(const keel_config& config);
+ProcessNoise process_noise(const keel_config& config);
+MonitorOptions monitor_options(const keel_config& config);
+WheelOptions wheel_options(const keel_config& config);
 LidarOptions lidar_options(const keel_config& config);
 CameraRig camera_rig(const keel_config& config);
 TrackerOptions tracker_options(const keel_config& config);

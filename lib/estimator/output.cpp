@@ -45,13 +45,16 @@ void add_to_digest(const keel_state& state, Digest& digest) {
   }
   digest_values(state.gyroscope_bias_rad_s, digest);
   digest_values(state.accelerometer_bias_m_s2, digest);
-  digest.add(state.camera_time_offset_s);
+  for (const double value : {state.camera_time_offset_s, state.wheel_scale, state.scene_score}) {
+    digest.add(value);
+  }
   digest_values(state.covariance, digest);
   for (const double bound :
        {state.error_bound_m, state.heading_bound_rad, state.velocity_bound_m_s}) {
     digest.add(bound);
   }
-  for (const std::uint64_t word : {state.mode, state.trust, state.jumps}) {
+  for (const std::uint64_t word :
+       {state.mode, state.trust, state.reason, state.at_rest, state.jumps}) {
     digest.add(word);
   }
 }

@@ -28,7 +28,8 @@ bool plausible(const keel_state& state) {
   return std::fabs(q_length - 1) < 1e-3 && tame(state.T_world_imu.position_m) &&
          tame(state.velocity_world_m_s) && tame(state.gyroscope_bias_rad_s) &&
          tame(state.accelerometer_bias_m_s2) && tame(state.covariance) && tame(bounds) &&
-         *std::min_element(bounds.begin(), bounds.end()) >= 0 && state.trust <= KEEL_TRUST_LOST;
+         *std::min_element(bounds.begin(), bounds.end()) >= 0 && state.trust <= KEEL_TRUST_LOST &&
+         state.reason <= KEEL_REASON_STALE;
 }
 
 }  // namespace
@@ -60,6 +61,7 @@ keel_status Predictor::push(const keel_imu& reading) {
     imu_.push(to_sample(reading), false);
     if (imu_.gap_ns(reading.time_ns) > 0 || imu_.clipped(reading.time_ns)) {
       guessed_until_ns_ = reading.time_ns;
+      guess_reason_ = imu_.clipped(reading.time_ns) ? KEEL_REASON_IMU_CLIPPED : KEEL_REASON_IMU_GAP;
     }
     catch_up();
   }
@@ -81,7 +83,7 @@ keel_status Predictor::set_state(const keel_state& state) {
                  std::sqrt(std::max(P(0, 0) + P(1, 1), 0.0)),
                  largest_sigma(P.block<3, 3>(kGyroBias, kGyroBias)),
                  largest_sigma(P.block<3, 3>(kAccelBias, kAccelBias)),
-                 state.trust,
+                 {static_cast<keel_trust>(state.trust), static_cast<keel_reason>(state.reason)},
                  state.jumps};
   increment_ = {};
   reached_ns_ = state.time_ns;
@@ -117,16 +119,28 @@ keel_status Predictor::predict(std::int64_t now_ns, keel_prediction& prediction)
               T_imu_base_, prediction);
   grow_bounds(increment, prediction);
   prediction.age_s = to_seconds(now_ns - start.time_ns);
-  const bool silent =
-      now_ns - imu_.newest_ns() > max_silence_ns_ || now_ns - start.time_ns > max_age_ns_;
-  prediction.trust = silent || !(prediction.error_bound_m <= lost_bound_m_)
-                         ? std::uint32_t{KEEL_TRUST_LOST}
-                         : start_->trust;
-  if (guessed_until_ns_ > start.time_ns) {
-    prediction.trust = std::max<std::uint32_t>(prediction.trust, KEEL_TRUST_DEGRADED);
-  }
+  const Verdict judged = verdict(now_ns, prediction.error_bound_m);
+  prediction.trust = judged.trust;
+  prediction.reason = judged.reason;
   prediction.jumps = start_->jumps;
   return KEEL_OK;
+}
+
+Verdict Predictor::verdict(std::int64_t now_ns, double error_bound_m) const {
+  if (now_ns - imu_.newest_ns() > max_silence_ns_) {
+    return {KEEL_TRUST_LOST, KEEL_REASON_IMU_GAP};
+  }
+  if (now_ns - start_->state.time_ns > max_age_ns_) {
+    return {KEEL_TRUST_LOST, KEEL_REASON_STALE};
+  }
+  if (start_->verdict.trust == KEEL_TRUST_LOST) {
+    return start_->verdict;
+  }
+  if (!(error_bound_m <= lost_bound_m_)) {
+    return {KEEL_TRUST_LOST, KEEL_REASON_BOUND};
+  }
+  return guessed_until_ns_ > start_->state.time_ns ? Verdict{KEEL_TRUST_DEGRADED, guess_reason_}
+                                                   : start_->verdict;
 }
 
 /// Adds the bounds of the causes, as if they all pulled one way. That is a little wide, and far

@@ -6,6 +6,7 @@
 
 #include "estimator/imu_clock.h"
 #include "filter/imu_history.h"
+#include "health/monitor.h"
 
 namespace keel {
 
@@ -28,11 +29,12 @@ class Predictor {
     double tilt_sigma_rad;
     double gyro_bias_sigma_rad_s;
     double accel_bias_sigma_m_s2;
-    std::uint32_t trust;
+    Verdict verdict;
     std::uint32_t jumps;
   };
 
   void catch_up();
+  Verdict verdict(std::int64_t now_ns, double error_bound_m) const;
   void grow_bounds(const MotionIncrement& increment, keel_prediction& prediction) const;
 
   keel_imu_config imu_config_;
@@ -46,6 +48,7 @@ class Predictor {
   MotionIncrement increment_;
   std::int64_t reached_ns_ = kNeverNs;
   std::int64_t guessed_until_ns_ = kNeverNs;  ///< The end of the last gap or clipped reading.
+  keel_reason guess_reason_ = KEEL_REASON_NONE;
 };
 
 }  // namespace keel

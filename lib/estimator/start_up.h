@@ -15,7 +15,7 @@ class StartUp {
  public:
   static constexpr std::int64_t kLevellingNs = 100'000'000;
 
-  StartUp(bool aided, const Calibration& calibration_sigma)
+  StartUp(bool aided, const CalibrationSigma& calibration_sigma)
       : aided_(aided), calibration_sigma_(calibration_sigma) {}
 
   /// Starts the filter at `time_ns`, from the kLevellingNs before it.
@@ -34,7 +34,7 @@ class StartUp {
 
  private:
   bool aided_;
-  Calibration calibration_sigma_;
+  CalibrationSigma calibration_sigma_;
   std::int64_t levelled_ns_ = 0;
   std::int64_t last_aided_ns_ = 0;
   int updates_ = 0;

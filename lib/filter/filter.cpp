@@ -31,7 +31,7 @@ Filter::Filter(Arena& arena, FilterShape shape, double gravity_m_s2)
       correction_(arena, 2, dimension_) {}
 
 void Filter::start(const NavState& state, const NavMatrix& covariance,
-                   const Calibration& calibration_sigma) {
+                   const CalibrationSigma& calibration_sigma) {
   state_ = state;
   calibration_ = {};
   landmarks_world_m_.fill(Vec3::Zero());
@@ -39,6 +39,7 @@ void Filter::start(const NavState& state, const NavMatrix& covariance,
   P_.zero(dimension_, dimension_);
   widen(covariance);
   P_(kCameraTimeOffset, kCameraTimeOffset) = square(calibration_sigma.camera_time_offset_s);
+  P_(kWheelScale, kWheelScale) = square(calibration_sigma.wheel_scale);
   correction_.zero(2, dimension_);
 }
 
@@ -63,6 +64,7 @@ void Filter::propagate(const MotionIncrement& increment, const ProcessNoise& noi
     P_(kGyroBias + axis, kGyroBias + axis) += noise.gyro_walk_psd * increment.motion.duration_s;
     P_(kAccelBias + axis, kAccelBias + axis) += noise.accel_walk_psd * increment.motion.duration_s;
   }
+  P_(kWheelScale, kWheelScale) += noise.wheel_scale_walk_psd * increment.motion.duration_s;
   state_ = increment.motion.apply(state_, gravity_m_s2_);
   state_.time_ns = to_ns;
 }
@@ -201,7 +203,12 @@ bool Filter::solve(int count, double inflation) {
 }
 
 void Filter::commit(int count) {
+  const Mat6 biases = P_.get<6>(kGyroBias, kGyroBias);
   add_gram(augmented_.from(0, padded_columns(count)), count, dimension_, -1, P_);
+  if (biases_frozen_) {
+    P_.set(kGyroBias, kGyroBias, biases);
+    std::fill_n(correction_.row(0) + kGyroBias, 6, 0.0);
+  }
   correct(correction_.row(0));
 }
 
@@ -260,6 +267,9 @@ void Filter::correct(const double* error) {
     carry_lever(landmark_column(slot), kAttitude, shift);
   }
   calibration_.camera_time_offset_s += error[kCameraTimeOffset];
+  constexpr double kLargestScaleError = 0.2;
+  calibration_.wheel_scale = std::clamp(calibration_.wheel_scale + error[kWheelScale],
+                                        1 - kLargestScaleError, 1 + kLargestScaleError);
 }
 
 /// When a correction shifts a vector, its error gains attitude error x shift. This makes the filter

@@ -16,8 +16,9 @@ struct FilterShape {
 };
 
 struct ProcessNoise {
-  double gyro_walk_psd;   ///< rad^2/s^3
-  double accel_walk_psd;  ///< m^2/s^5
+  double gyro_walk_psd;             ///< rad^2/s^3
+  double accel_walk_psd;            ///< m^2/s^5
+  double wheel_scale_walk_psd = 0;  ///< 1/s
 };
 
 /// Whitened measurement rows: residual = jacobian * error + unit noise.
@@ -32,9 +33,9 @@ class Filter {
  public:
   Filter(Arena& arena, FilterShape shape, double gravity_m_s2);
 
-  /// Forgets every clone and landmark. A calibration whose sigma is zero stays as it is.
+  /// Forgets every clone and landmark.
   void start(const NavState& state, const NavMatrix& covariance,
-             const Calibration& calibration_sigma = {});
+             const CalibrationSigma& calibration_sigma = {});
 
   const NavState& state() const { return state_; }
   const Calibration& calibration() const { return calibration_; }
@@ -103,6 +104,9 @@ class Filter {
   [[nodiscard]] bool solve(int count, double inflation);
   void commit(int count);
 
+  /// Makes the biases consider states: updates allow for their errors, but do not correct them.
+  void freeze_biases(bool frozen) { biases_frozen_ = frozen; }
+
   /// The last solved correction of three errors, squared, over what its covariance expected.
   double correction_nis(int first) const;
 
@@ -118,6 +122,7 @@ class Filter {
   double gravity_m_s2_;
   NavState state_;
   Calibration calibration_;
+  bool biases_frozen_ = false;
   Span<Pose> clones_;
   Span<Vec3> landmarks_world_m_;
   Dense P_;

@@ -33,10 +33,18 @@ double follow_roughness(double previous, double now, double period_s) {
 
 void ImuHistory::push(const ImuSample& sample, bool bridged) {
   constexpr double kNearRange = 0.99;
-  Entry entry{sample, sample.rate_rad_s, sample.force_m_s2, 0, 0, true, false};
+  Entry entry{sample, sample.rate_rad_s, sample.force_m_s2, 0, 0, sample.time_ns, true, false};
   entry.clipped = sample.rate_rad_s.cwiseAbs().maxCoeff() >= kNearRange * model_.gyro_range_rad_s ||
                   sample.force_m_s2.cwiseAbs().maxCoeff() >= kNearRange * model_.accel_range_m_s2;
-  if (!empty() && !bridged && sample.time_ns - newest_ns() <= model_.max_interval_ns) {
+  // A sensor that was noisy and now repeats itself is stuck, and as good as silent.
+  if (!empty() && sample.rate_rad_s == newest().rate_rad_s &&
+      sample.force_m_s2 == newest().force_m_s2 &&
+      (entries_.back().gyro_roughness > model_.gyro_psd / 10 ||
+       entries_.back().measured_ns < newest_ns())) {
+    entry.measured_ns = entries_.back().measured_ns;
+  }
+  if (!empty() && !bridged &&
+      sample.time_ns - entries_.back().measured_ns <= model_.max_interval_ns) {
     const Entry& last = entries_.back();
     const double period_s = to_seconds(sample.time_ns - last.sample.time_ns);
     const double keep = kSmoothingTime_s / (period_s + kSmoothingTime_s);
@@ -116,7 +124,7 @@ Vec3 ImuHistory::rate_rad_s(std::int64_t time_ns) const {
 
 std::int64_t ImuHistory::gap_ns(std::int64_t time_ns) const {
   const std::size_t next = first_after(time_ns - 1);
-  return next > 0 && is_gap(next) ? time_ns - entries_[next - 1].sample.time_ns : 0;
+  return next > 0 && is_gap(next) ? time_ns - entries_[next - 1].measured_ns : 0;
 }
 
 bool ImuHistory::clipped(std::int64_t time_ns) const {

@@ -76,6 +76,7 @@ class ImuHistory {
     Vec3 smooth_force_m_s2;
     double gyro_roughness;  ///< The white noise that would make the readings this rough, as a PSD.
     double accel_roughness;
+    std::int64_t measured_ns;  ///< Of the last sample that was not a stuck sensor's repeat.
     bool after_gap;
     bool clipped;
   };

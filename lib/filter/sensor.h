@@ -25,8 +25,10 @@ enum class Outcome : std::uint8_t {
 
 struct SensorRecord {
   Outcome outcome = Outcome::kBlind;
-  double quality = 0;  ///< 0 (useless) to 1.
-  double nis = 0;      ///< For each degree of freedom, as are the next two.
+  double quality = 0;                 ///< 0 (useless) to 1.
+  double score = 0;                   ///< The scene's geometric or image score: 0 (rich) to 1.
+  double normalised_information = 1;  ///< The least, in units of what the prior knew.
+  double nis = 0;                     ///< For each degree of freedom, as are the next two.
   double rotation_nis = 0;
   double translation_nis = 0;
   Vec3 free_direction_world = Vec3::Zero();
@@ -35,6 +37,8 @@ struct SensorRecord {
   int offered = 0;
   int used = 0;
   int iterations = 0;
+  bool covered = false;
+  bool at_rest = false;
   bool surprised = false;  ///< It was fused, but only after the state was doubted.
   bool jumped = false;     ///< The update moved the pose further than its covariance allowed.
 };

@@ -17,7 +17,8 @@ constexpr int kNavDimension = 15;
 
 /// Calibration follows, then the clones, then the landmarks.
 constexpr int kCameraTimeOffset = 15;
-constexpr int kFirstCloneColumn = 16;
+constexpr int kWheelScale = 16;
+constexpr int kFirstCloneColumn = 17;
 
 using NavMatrix = Mat<kNavDimension>;
 using NavVector = Vec<kNavDimension>;
@@ -29,6 +30,13 @@ struct ImuBias {
 
 struct Calibration {
   double camera_time_offset_s = 0;  ///< Images were taken this long after their stamps.
+  double wheel_scale = 1;           ///< The wheels' speed over the true one.
+};
+
+/// A calibration whose sigma is zero stays as it is.
+struct CalibrationSigma {
+  double camera_time_offset_s = 0;
+  double wheel_scale = 0;
 };
 
 struct NavState {

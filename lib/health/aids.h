@@ -11,27 +11,42 @@ namespace keel {
 constexpr int kFirstLidar = 0;
 constexpr int kLeftCamera = kFirstLidar + KEEL_MAX_LIDARS;
 constexpr int kRightCamera = kLeftCamera + 1;
-constexpr int kMaxAids = kRightCamera + 1;
+constexpr int kWheels = kRightCamera + 1;
+constexpr int kMaxAids = kWheels + 1;
 
 constexpr bool is_lidar(int aid) { return aid < kLeftCamera; }
+constexpr bool is_camera(int aid) { return aid == kLeftCamera || aid == kRightCamera; }
+
 constexpr keel_sensor_kind kind_of(int aid) {
-  return is_lidar(aid) ? KEEL_SENSOR_LIDAR : KEEL_SENSOR_CAMERA;
+  if (is_lidar(aid)) {
+    return KEEL_SENSOR_LIDAR;
+  }
+  return is_camera(aid) ? KEEL_SENSOR_CAMERA : KEEL_SENSOR_WHEEL;
 }
+
 constexpr std::uint32_t index_of(int aid) {
-  return is_lidar(aid) ? aid - kFirstLidar : aid - kLeftCamera;
+  if (is_lidar(aid)) {
+    return aid - kFirstLidar;
+  }
+  return is_camera(aid) ? aid - kLeftCamera : 0;
 }
+
+using AidFlags = std::array<bool, kMaxAids>;
 
 /// Which aids a configuration has.
 class AidSet {
  public:
   explicit AidSet(const keel_config& config) {
+    const std::array<std::uint32_t, 4> count_by_kind{0, config.lidar_count, config.camera_count,
+                                                     config.wheel_count};
     for (int aid = 0; aid < kMaxAids; ++aid) {
-      present_[aid] = index_of(aid) < (is_lidar(aid) ? config.lidar_count : config.camera_count);
+      present_[aid] = index_of(aid) < count_by_kind[kind_of(aid)];
     }
   }
 
   bool has(int aid) const { return present_[aid]; }
-  bool empty() const { return present_ == std::array<bool, kMaxAids>{}; }
+  bool empty() const { return present_ == AidFlags{}; }
+  const AidFlags& flags() const { return present_; }
 
   /// The aid with this kind and index, or -1.
   int find(std::uint32_t kind, std::uint32_t index) const {
@@ -44,7 +59,7 @@ class AidSet {
   }
 
  private:
-  std::array<bool, kMaxAids> present_{};
+  AidFlags present_{};
 };
 
 }  // namespace keel

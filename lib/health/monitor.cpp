@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "math/elementary.h"
-
 namespace keel {
 namespace {
 
@@ -14,20 +12,9 @@ constexpr std::int64_t kMaxBridgeNs = 500'000'000;
 
 constexpr int kStatesBeforeStepUp = 5;
 
-/// A factor on a noise rises while innovations are too large for it, and sinks back more slowly
-/// while they are not.
-double follow_innovations(double scale, double nis, double tolerated_nis, double largest_scale) {
-  constexpr double kGain = 0.13;
-  constexpr double kLargestExcess = 8;
-  const double excess = std::min(nis / tolerated_nis, kLargestExcess) - 1;
-  return std::clamp(scale * exponential(kGain * excess), 1.0, largest_scale);
-}
-
-// Datasheets describe an IMU on a bench, so it is the first to be doubted.
-constexpr double kImuToleratedNis = 1.3;
-constexpr double kImuLargestScale = 1e3;
-constexpr double kAidToleratedNis = 2;
-constexpr double kAidLargestScale = 100;
+/// Below this, the reading tells next to nothing in some direction beside what was known
+/// (AR-iESKF).
+constexpr double kLeastNormalisedInformation = 1e-3;
 
 }  // namespace
 
@@ -36,44 +23,50 @@ SensorPolicy Monitor::policy(int aid, bool settling) const {
   constexpr double kSettlingLidarScale = 9;
   // A camera follows whatever fills its view, and a LiDAR's map stays put. While a LiDAR holds
   // every direction, the cameras only help it.
-  constexpr double kOutrankedScale = 25;
-  const bool outranked = !is_lidar(aid) && (condition(kFirstLidar) == KEEL_CONDITION_OK ||
-                                            condition(kFirstLidar + 1) == KEEL_CONDITION_OK);
-  const double scale = health_[aid].variance_scale * (outranked ? kOutrankedScale : 1) *
-                       (settling && is_lidar(aid) ? kSettlingLidarScale : 1);
-  const Kernel kernel = condition(aid) == KEEL_CONDITION_OK ? Kernel::kHuber : Kernel::kCauchy;
-  return {robust_ ? kernel : Kernel::kNone, scale, outranked, settling};
+  constexpr double kOutrankedCameraScale = 25;
+  const bool lidar_holds = ok(kFirstLidar) || ok(kFirstLidar + 1);
+  SensorPolicy policy;
+  policy.kernel = ok(aid) ? Kernel::kHuber : Kernel::kCauchy;
+  policy.kernel = options_.robust ? policy.kernel : Kernel::kNone;
+  policy.variance_scale = noise_.aid_scale(aid);
+  policy.settling = settling;
+  if (is_lidar(aid)) {
+    policy.variance_scale *= settling ? kSettlingLidarScale : 1;
+  } else if (is_camera(aid)) {
+    policy.outranked = lidar_holds;
+    policy.variance_scale *= lidar_holds ? kOutrankedCameraScale : 1;
+  } else {
+    policy.outranked = lidar_holds || ok(kRightCamera);
+  }
+  return policy;
 }
 
 void Monitor::observe(int aid, std::int64_t time_ns, const SensorRecord& record, bool settling) {
   AidHealth& health = health_[aid];
   health.record = record;
   health.last_reading_ns = time_ns;
-  if (record.outcome == Outcome::kFused) {
-    health.last_fused_ns = time_ns;
-    // The right camera shares the left one's update.
-    if (!settling && aid != kRightCamera) {
-      imu_noise_scale_ = {follow_innovations(imu_noise_scale_.gyro, record.rotation_nis,
-                                             kImuToleratedNis, kImuLargestScale),
-                          follow_innovations(imu_noise_scale_.accel, record.translation_nis,
-                                             kImuToleratedNis, kImuLargestScale)};
-      health.variance_scale =
-          follow_innovations(health.variance_scale, record.nis, kAidToleratedNis, kAidLargestScale);
+  health.last_fused_ns = record.outcome == Outcome::kFused ? time_ns : health.last_fused_ns;
+  noise_.observe(aid, record, settling);
+}
+
+keel_mode Monitor::supported_mode() const {
+  keel_mode supported = KEEL_MODE_INERTIAL;
+  for (int aid = 0; aid < kMaxAids; ++aid) {
+    if (ok(aid) && aid != kWheels) {
+      return KEEL_MODE_FULL;
+    }
+    if (ok(aid) || condition(aid) == KEEL_CONDITION_WEAK ||
+        (aid == kWheels && health_[aid].last_fused_ns == now_ns_)) {
+      supported = KEEL_MODE_KINEMATIC;
     }
   }
+  return supported;
 }
 
 void Monitor::advance(std::int64_t time_ns, const ImuTrouble& imu) {
   now_ns_ = time_ns;
   imu_ = imu;
-  keel_mode supported = KEEL_MODE_INERTIAL;
-  for (int aid = 0; aid < kMaxAids; ++aid) {
-    if (condition(aid) == KEEL_CONDITION_OK) {
-      supported = KEEL_MODE_FULL;
-    } else if (condition(aid) == KEEL_CONDITION_WEAK) {
-      supported = std::min(supported, KEEL_MODE_KINEMATIC);
-    }
-  }
+  const keel_mode supported = supported_mode();
   better_in_a_row_ = supported < mode_ ? better_in_a_row_ + 1 : 0;
   if (supported > mode_ || better_in_a_row_ >= kStatesBeforeStepUp) {
     mode_ = supported;
@@ -86,26 +79,22 @@ void Monitor::advance(std::int64_t time_ns, const ImuTrouble& imu) {
 
 keel_condition Monitor::condition(int aid) const {
   const AidHealth& health = health_[aid];
+  const SensorRecord& record = health.record;
   if (health.last_reading_ns == kNeverNs) {
     return now_ns_ == kNeverNs ? KEEL_CONDITION_AWAITED : KEEL_CONDITION_SILENT;
   }
   if (now_ns_ - health.last_reading_ns > kSilenceNs) {
     return KEEL_CONDITION_SILENT;
   }
-  switch (health.record.outcome) {
-    case Outcome::kFused:
-      if (health.record.surprised) {
-        return KEEL_CONDITION_DISAGREES;
-      }
-      return health.record.free_translations + health.record.free_rotations > 0
-                 ? KEEL_CONDITION_WEAK
-                 : KEEL_CONDITION_OK;
-    case Outcome::kPrimed:
-    case Outcome::kBlind:
-      return KEEL_CONDITION_BLIND;
-    default:
-      return KEEL_CONDITION_DISAGREES;
+  if (record.outcome == Outcome::kPrimed || record.outcome == Outcome::kBlind) {
+    return KEEL_CONDITION_BLIND;
   }
+  if (record.outcome != Outcome::kFused || record.surprised) {
+    return KEEL_CONDITION_DISAGREES;
+  }
+  const bool weak = record.free_translations + record.free_rotations > 0 || record.covered ||
+                    record.normalised_information < kLeastNormalisedInformation;
+  return weak ? KEEL_CONDITION_WEAK : KEEL_CONDITION_OK;
 }
 
 keel_condition Monitor::imu_condition() const {
@@ -115,15 +104,32 @@ keel_condition Monitor::imu_condition() const {
   return imu_.clipped ? KEEL_CONDITION_WEAK : KEEL_CONDITION_OK;
 }
 
-keel_trust Monitor::trust(double error_bound_m) const {
-  if (!(error_bound_m <= lost_bound_m_) || imu_.gap_ns > kMaxBridgeNs || adrift_) {
-    return KEEL_TRUST_LOST;
-  }
-  bool sound = mode_ == KEEL_MODE_FULL && imu_condition() == KEEL_CONDITION_OK;
+bool Monitor::any_expected(keel_condition wanted) const {
+  bool any = false;
   for (int aid = 0; aid < kMaxAids; ++aid) {
-    sound = sound && condition(aid) != KEEL_CONDITION_DISAGREES;
+    any = any || (options_.expected[aid] && condition(aid) == wanted);
   }
-  return sound ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED;
+  return any;
+}
+
+Verdict Monitor::verdict(double error_bound_m) const {
+  if (imu_.gap_ns > kMaxBridgeNs || adrift_) {
+    return {KEEL_TRUST_LOST, KEEL_REASON_IMU_GAP};
+  }
+  if (!(error_bound_m <= options_.lost_bound_m)) {
+    return {KEEL_TRUST_LOST, KEEL_REASON_BOUND};
+  }
+  keel_reason reason = KEEL_REASON_NONE;
+  if (imu_condition() != KEEL_CONDITION_OK) {
+    reason = imu_.gap_ns > 0 ? KEEL_REASON_IMU_GAP : KEEL_REASON_IMU_CLIPPED;
+  } else if (any_expected(KEEL_CONDITION_DISAGREES)) {
+    reason = KEEL_REASON_DISAGREEMENT;
+  } else if (any_expected(KEEL_CONDITION_SILENT)) {
+    reason = KEEL_REASON_SENSOR_SILENT;
+  } else if (mode_ != KEEL_MODE_FULL) {
+    reason = mode_ == KEEL_MODE_KINEMATIC ? KEEL_REASON_DEAD_RECKONING : KEEL_REASON_UNAIDED;
+  }
+  return {reason == KEEL_REASON_NONE ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED, reason};
 }
 
 }  // namespace keel

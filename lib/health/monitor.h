@@ -8,20 +8,14 @@
 #include "base/time.h"
 #include "filter/sensor.h"
 #include "health/aids.h"
+#include "health/noise.h"
 
 namespace keel {
 
 struct AidHealth {
   SensorRecord record;
-  double variance_scale = 1;
   std::int64_t last_reading_ns = kNeverNs;
   std::int64_t last_fused_ns = kNeverNs;
-};
-
-/// Factors on the IMU's noise, in variance.
-struct NoiseScale {
-  double gyro = 1;
-  double accel = 1;
 };
 
 struct ImuTrouble {
@@ -29,15 +23,31 @@ struct ImuTrouble {
   bool clipped;
 };
 
+struct MonitorOptions {
+  bool robust = true;
+  double lost_bound_m = 0;
+  NoiseOptions noise{};
+  bool freeze_weak_biases = false;
+  AidFlags expected{};  ///< The aids whose silence is a fault.
+};
+
+struct Verdict {
+  keel_trust trust;
+  keel_reason reason;
+};
+
 /// Turns the sensors' records into their next policies, the mode and the trust.
 class Monitor {
  public:
-  Monitor(bool robust, double lost_bound_m) : robust_(robust), lost_bound_m_(lost_bound_m) {}
+  explicit Monitor(const MonitorOptions& options) : options_(options), noise_(options.noise) {}
 
-  void restart() { *this = Monitor(robust_, lost_bound_m_); }
+  void restart() { *this = Monitor(options_); }
 
   SensorPolicy policy(int aid, bool settling) const;
-  const NoiseScale& imu_noise_scale() const { return imu_noise_scale_; }
+  const NoiseFollower& noise() const { return noise_; }
+
+  /// Whether updates should leave the biases as they are.
+  bool biases_frozen() const { return options_.freeze_weak_biases && mode_ != KEEL_MODE_FULL; }
 
   void observe(int aid, std::int64_t time_ns, const SensorRecord& record, bool settling);
 
@@ -48,13 +58,16 @@ class Monitor {
   keel_condition condition(int aid) const;
   keel_condition imu_condition() const;
   keel_mode mode() const { return mode_; }
-  keel_trust trust(double error_bound_m) const;
+  Verdict verdict(double error_bound_m) const;
 
  private:
-  bool robust_;
-  double lost_bound_m_;
+  bool ok(int aid) const { return condition(aid) == KEEL_CONDITION_OK; }
+  bool any_expected(keel_condition wanted) const;
+  keel_mode supported_mode() const;
+
+  MonitorOptions options_;
   std::array<AidHealth, kMaxAids> health_{};
-  NoiseScale imu_noise_scale_;
+  NoiseFollower noise_;
   ImuTrouble imu_{0, false};
   std::int64_t now_ns_ = kNeverNs;
   keel_mode mode_ = KEEL_MODE_FULL;

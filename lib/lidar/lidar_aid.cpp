@@ -46,6 +46,19 @@ double sigma_at_reach_m(const Mat6& covariance, const Cloud& cloud) {
          largest_sigma(covariance.topLeftCorner<3, 3>()) * cloud.reach_m;
 }
 
+/// A scan that fits poorly or surprised the filter is used, but must not teach the map.
+bool admissible(const Registration& match, const SensorRecord& record) {
+  constexpr double kAdmissibleAgreement = 0.6;
+  return match.agreement() >= kAdmissibleAgreement && !record.surprised;
+}
+
+/// The least eigenvalue of the information, with each error in units of its prior sigma.
+double least_normalised_information(const Registration& match, const PosePrior& prior) {
+  const Vec6 sigmas = prior.covariance.diagonal().cwiseMax(0).cwiseSqrt();
+  return spectrum_of<6>(sigmas.asDiagonal() * match.icp_information * sigmas.asDiagonal())
+      .values(0);
+}
+
 bool registered(const Registration& match) {
   return match.inliers >= kMinInliers && match.agreement() >= kMinAgreement;
 }
@@ -97,6 +110,7 @@ SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const Imu
   const PosePrior prior = frame_.prior(filter);
   const Registration match = locate(cloud, prior, policy);
   SensorRecord record = update(cloud, match, prior, filter);
+  record.score = score_.score();
   const bool fused = record.outcome == Outcome::kFused;
   failures_in_a_row_ = fused ? 0 : failures_in_a_row_ + 1;
 
@@ -110,7 +124,7 @@ SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const Imu
                               cloud.points_m.size() >= std::size_t{5} * kMinInliers;
   if (policy.settling || map_is_useless) {
     begin_map(deskewed(scan, model, imu, filter), filter);
-  } else if (fused) {
+  } else if (fused && (!options_.guard_map || admissible(match, record))) {
     extend_map(deskewed(scan, model, imu, filter), match, filter);
   }
   return record;
@@ -195,6 +209,7 @@ SensorRecord LidarAid::update(const Cloud& cloud, const Registration& match, con
   }
   record.quality = match.agreement() * seen.strength.mean();
   record.nis = match.solution.nis / match.measurement.rank;
+  record.normalised_information = least_normalised_information(match, prior);
   record.rotation_nis = block_nis(prior, match, kAttitude);
   record.translation_nis = block_nis(prior, match, kPosition);
 
@@ -244,10 +259,10 @@ void LidarAid::extend_map(const Cloud& cloud, const Registration& match, Filter&
     T_map_novel_ = T_map_imu;
     scans_from_here_ = 0;
   }
-  if (scans_from_here_ >= kScansFromOnePlace) {
+  if (options_.guard_map && scans_from_here_ >= kScansFromOnePlace) {
     return;
   }
-  ++scans_from_here_;
+  scans_from_here_ = std::min(scans_from_here_ + 1, kScansFromOnePlace);
   const Mat6 weak = match.observability.weak_projector();
   if (match.observability.strength(0) < 1) {
     const Mat3 free = weak.bottomRightCorner<3, 3>();

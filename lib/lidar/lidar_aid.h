@@ -19,6 +19,7 @@ struct LidarOptions {
   bool attenuate;
   bool ndt;
   int anchor_slot;
+  bool guard_map = true;
 };
 
 /// Registers scans to the live map, fuses the result, and extends the map. All LiDARs share one.

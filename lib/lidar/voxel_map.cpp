@@ -25,7 +25,7 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view
         continue;
       }
       if (table_.slot(i).seen != now) {
-        touch(i, cell.centre_m, grid.size_m(level), cloud.range_sigma_m);
+        touch(i, cell.centre_m, level, cloud.range_sigma_m);
       }
       if (table_.voxel(i).absorb(point_m - cell.centre_m)) {
         break;
@@ -40,7 +40,7 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view
   for (const Touched& touched : touched_) {
     Voxel& voxel = table_.voxel(touched.index);
     if (voxel.needs_fit()) {
-      voxel.fit(viewpoint_m - touched.centre_m, touched.size_m, cloud.range_sigma_m);
+      voxel.fit(viewpoint_m - touched.centre_m, grid.size_m(touched.level), cloud.range_sigma_m);
     }
     voxel.views = static_cast<std::uint8_t>(
         voxel.has_plane() ? std::min<int>(voxel.views + (new_view ? 1 : 0), Voxel::kViewsToConfirm)
@@ -55,8 +55,7 @@ double VoxelMap::insert(const Cloud& cloud, const Pose& T_map_imu, bool new_view
 }
 
 /// The first visit to a voxel in an insertion. A smeared one starts afresh.
-void VoxelMap::touch(std::uint32_t index, const Vec3f& centre_m, float size_m,
-                     float range_sigma_m) {
+void VoxelMap::touch(std::uint32_t index, const Vec3f& centre_m, int level, float range_sigma_m) {
   Voxel& voxel = table_.voxel(index);
   if (voxel.count == 0 || smear_.spoils_plane(voxel, range_sigma_m) ||
       (voxel.shape == VoxelShape::kSolid && smear_.moved_since_birth(voxel, range_sigma_m))) {
@@ -64,7 +63,7 @@ void VoxelMap::touch(std::uint32_t index, const Vec3f& centre_m, float size_m,
     voxel.birth = smear_.now();
   }
   table_.slot(index).seen = insertions_;
-  touched_.push_back({index, centre_m, size_m, voxel.count});
+  touched_.push_back({index, centre_m, static_cast<std::uint16_t>(level), voxel.count});
 }
 
 }  // namespace keel

@@ -52,11 +52,11 @@ class VoxelMap {
   struct Touched {
     std::uint32_t index;
     Vec3f centre_m;
-    float size_m;
+    std::uint16_t level;
     std::uint16_t count_before;
   };
 
-  void touch(std::uint32_t index, const Vec3f& centre_m, float size_m, float range_sigma_m);
+  void touch(std::uint32_t index, const Vec3f& centre_m, int level, float range_sigma_m);
 
   static int top_level(const Cloud& cloud, int first_level) {
     return std::min(first_level + cloud.levels, kMapLevels) - 1;

@@ -49,6 +49,7 @@ std::array<SensorRecord, kMaxCameras> CameraAid::fuse(const Frame& frame, const 
   // A right camera that sees well and matches nothing is out of calibration, or out of step.
   constexpr int kLeastStereoOneIn = 10;
   left.quality = report.quality[0];
+  left.score = 1 - left.quality;
   SensorRecord right = left;
   right.quality = report.quality[1];
   right.offered = report.tracks;

@@ -28,7 +28,7 @@ class Monitoring : public testing::Test {
     }
   }
 
-  Monitor monitor{true, kLostBound_m};
+  Monitor monitor{{true, kLostBound_m, {}, false, {true}}};
   std::int64_t now_ns = 0;
 };
 
@@ -68,7 +68,7 @@ TEST_F(Monitoring, TheModeStepsDownAtOnceAndUpOnlyAfterADwell) {
     publish({Outcome::kBlind});
     publish(fused_record());
     EXPECT_EQ(monitor.mode(), KEEL_MODE_INERTIAL);
-    EXPECT_EQ(monitor.trust(0), KEEL_TRUST_DEGRADED);
+    EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
   }
   publish(fused_record(), 20);
   EXPECT_EQ(monitor.mode(), KEEL_MODE_FULL);
@@ -76,28 +76,28 @@ TEST_F(Monitoring, TheModeStepsDownAtOnceAndUpOnlyAfterADwell) {
 
 TEST_F(Monitoring, TrustIsLostJustPastTheBoundOrWithoutOne) {
   publish(fused_record());
-  EXPECT_EQ(monitor.trust(kLostBound_m), KEEL_TRUST_GOOD);
-  EXPECT_EQ(monitor.trust(std::nextafter(kLostBound_m, 6)), KEEL_TRUST_LOST);
-  EXPECT_EQ(monitor.trust(NAN), KEEL_TRUST_LOST);
+  EXPECT_EQ(monitor.verdict(kLostBound_m).trust, KEEL_TRUST_GOOD);
+  EXPECT_EQ(monitor.verdict(std::nextafter(kLostBound_m, 6)).trust, KEEL_TRUST_LOST);
+  EXPECT_EQ(monitor.verdict(NAN).trust, KEEL_TRUST_LOST);
 }
 
 TEST_F(Monitoring, OneSensorThatDisagreesDegradesTrustInFullMode) {
   monitor.observe(1, now_ns, {Outcome::kDisagrees}, false);
   publish(fused_record());
   EXPECT_EQ(monitor.mode(), KEEL_MODE_FULL);
-  EXPECT_EQ(monitor.trust(0), KEEL_TRUST_DEGRADED);
+  EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
 }
 
 TEST_F(Monitoring, ImuTroubleDegradesTrustAndALongGapLosesIt) {
   publish(fused_record());
   monitor.advance(now_ns, {0, true});
   EXPECT_EQ(monitor.imu_condition(), KEEL_CONDITION_WEAK);
-  EXPECT_EQ(monitor.trust(0), KEEL_TRUST_DEGRADED);
+  EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
   monitor.advance(now_ns, {1, false});
   EXPECT_EQ(monitor.imu_condition(), KEEL_CONDITION_SILENT);
-  EXPECT_EQ(monitor.trust(0), KEEL_TRUST_DEGRADED);
+  EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
   monitor.advance(now_ns, {2'000'000'000, false});
-  EXPECT_EQ(monitor.trust(0), KEEL_TRUST_LOST);
+  EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_LOST);
 }
 
 TEST_F(Monitoring, ASensorInTroubleGetsTheHarderKernelUnlessKernelsAreOff) {
@@ -105,17 +105,17 @@ TEST_F(Monitoring, ASensorInTroubleGetsTheHarderKernelUnlessKernelsAreOff) {
   EXPECT_EQ(monitor.policy(0, false).kernel, Kernel::kHuber);
   publish({Outcome::kDisagrees});
   EXPECT_EQ(monitor.policy(0, false).kernel, Kernel::kCauchy);
-  EXPECT_EQ(Monitor(false, kLostBound_m).policy(0, false).kernel, Kernel::kNone);
+  EXPECT_EQ(Monitor({false, kLostBound_m}).policy(0, false).kernel, Kernel::kNone);
 }
 
 TEST_F(Monitoring, ImuNoiseRisesWithLargeInnovationsAndSinksBackToTheDatasheet) {
   publish(fused_record(0, 50), 20, true);
-  EXPECT_EQ(monitor.imu_noise_scale().gyro, 1);
+  EXPECT_EQ(monitor.noise().gyro_scale(), 1);
   publish(fused_record(0, 50), 2000);
-  EXPECT_GT(monitor.imu_noise_scale().gyro, 10);
-  EXPECT_LT(monitor.imu_noise_scale().accel, 2);
+  EXPECT_GT(monitor.noise().gyro_scale(), 10);
+  EXPECT_LT(monitor.noise().accel_scale(), 2);
   publish(fused_record(0, 0.1), 2000);
-  EXPECT_EQ(monitor.imu_noise_scale().gyro, 1);
+  EXPECT_EQ(monitor.noise().gyro_scale(), 1);
 }
 
 }  // namespace

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "math/types.h"
+
+namespace keel {
+
+/// What one reading says of the speed along the wheels' driven axes, before it is fused.
+struct SpeedInnovation {
+  Vec2 innovation_m_s;
+  double state_variance;  ///< m^2/s^2, along the worse axis.
+  double noise_variance;
+};
+
+/// Decides when the wheels' speed is not the ground's.
+///
+/// A sudden slip shows in a few readings. A slow one drags the filter along, so that no reading
+/// stands out; it shows in the sum of the corrections that the wheels made over the last seconds,
+/// which is how far they have pulled the speed away from what the IMU alone would say.
+class SlipDetector {
+ public:
+  /// Returns whether the wheels slip. `interval_s` is since the last reading.
+  bool observe(const SpeedInnovation& now, double interval_s);
+
+  /// The speed that the wheels put into the filter before this slip was seen. Zero after the
+  /// reading that began it.
+  const Vec2& dragged_m_s() const { return dragged_m_s_; }
+
+ private:
+  bool slipping_ = false;
+  Vec2 smooth_m_s_ = Vec2::Zero();
+  Vec2 pull_m_s_ = Vec2::Zero();
+  double pull_variance_ = 0;
+  Vec2 dragged_m_s_ = Vec2::Zero();
+  double peak_m_s_ = 0;
+  double slipping_s_ = 0;
+  double gripping_s_ = 0;
+};
+
+}  // namespace keel

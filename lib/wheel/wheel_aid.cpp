@@ -1,0 +1,132 @@
+#include "wheel/wheel_aid.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/chi_square.h"
+
+namespace keel {
+namespace {
+
+constexpr int kYawRow = 3;
+constexpr double kLongestInterval_s = 0.2;
+
+}  // namespace
+
+SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
+                            const SensorPolicy& policy, Filter& filter) {
+  const double interval_s = std::min(to_seconds(reading.time_ns - last_ns_), kLongestInterval_s);
+  last_ns_ = reading.time_ns;
+  const Comparison now = compare(reading, imu, policy, filter);
+  const bool slipping = options_.isolate_slip && slips(now, interval_s, filter);
+  const bool turning_wrongly = options_.isolate_slip && turns_wrongly(now, interval_s);
+
+  SensorRecord record;
+  record.offered = 4;
+  record.iterations = 1;
+  record.rotation_nis = record.translation_nis = 1;
+  const Rows rows = filter.begin_update(record.offered);
+  for (int row = 0; row < record.offered; ++row) {
+    // However small a kernel's weight, a slip has the same sign for hundreds of readings.
+    if ((slipping && (row < driven_axes() || row == kYawRow)) ||
+        (turning_wrongly && row == kYawRow)) {
+      continue;
+    }
+    // Beyond the gate a constraint is weakened, not dropped, so that it can pull the state back.
+    const double nis =
+        square(now.innovation(row)) / (now.state_variance(row) + now.noise_variance(row));
+    const bool beyond_gate =
+        nis > chi_square_quantile(1, kConfidence95) && policy.kernel != Kernel::kNone;
+    const double weight = robust_weight(beyond_gate ? Kernel::kCauchy : policy.kernel,
+                                        static_cast<float>(std::sqrt(nis)));
+    const double scale = std::sqrt(weight / now.noise_variance(row));
+    rows.jacobian.set(record.used, 0, Mat<1, kColumns>(scale * now.jacobian.row(row)));
+    rows.residual[record.used++] = scale * now.innovation(row);
+    record.nis += (nis - record.nis) / record.used;
+  }
+  if (!filter.update(record.used)) {
+    record.outcome = Outcome::kUnsound;
+    return record;
+  }
+
+  // A LiDAR or a camera holds a parked robot by itself, and sees creep that encoders miss.
+  if (options_.hold_at_rest && !slipping && !policy.outranked) {
+    record.at_rest = rest_.hold(reading, now.motion, filter);
+  } else {
+    rest_.release();
+  }
+  record.outcome = slipping ? Outcome::kDisagrees : Outcome::kFused;
+  record.surprised = turning_wrongly;
+  record.quality = static_cast<double>(record.used) / record.offered;
+  return record;
+}
+
+WheelAid::Comparison WheelAid::compare(const WheelReading& reading, const ImuHistory& imu,
+                                       const SensorPolicy& policy, const Filter& filter) const {
+  // Wheels turn a robot by scrubbing, so their yaw rate is good only for the gyroscope's bias, and
+  // only while it is small.
+  constexpr double kYawRateCorrelation = 3;
+  constexpr double kScrubShare = 3;
+  const WheelModel& model = options_.model;
+  const double scale = filter.calibration().wheel_scale;
+  Comparison now;
+  now.motion =
+      predict_base_motion(filter.state(), imu.rate_rad_s(reading.time_ns), model.T_imu_base);
+  now.jacobian.setZero();
+  now.jacobian.leftCols<kNavDimension>() = now.motion.jacobian;
+  now.innovation << -now.motion.velocity_m_s, reading.yaw_rate_rad_s - now.motion.yaw_rate_rad_s;
+  for (int axis = 0; axis < driven_axes(); ++axis) {
+    now.innovation(axis) = reading.velocity_m_s(axis) - scale * now.motion.velocity_m_s(axis);
+    now.jacobian.row(axis) *= scale;
+    now.jacobian(axis, kWheelScale) = now.motion.velocity_m_s(axis);
+  }
+  const double turn_rad_s =
+      std::max(std::fabs(reading.yaw_rate_rad_s) - 2 * model.yaw_rate_sigma_rad_s, 0.0);
+  now.noise_variance << velocity_sigmas_m_s(model, now.motion),
+      kYawRateCorrelation * model.yaw_rate_sigma_rad_s + kScrubShare * turn_rad_s;
+  now.noise_variance = now.noise_variance.cwiseAbs2() * policy.variance_scale;
+  const Mat<4, kColumns> cross = now.jacobian.lazyProduct(filter.covariance<kColumns>(0, 0));
+  now.state_variance = cross.cwiseProduct(now.jacobian).rowwise().sum().cwiseMax(0);
+  return now;
+}
+
+bool WheelAid::slips(const Comparison& now, double interval_s, Filter& filter) {
+  const int last = driven_axes() - 1;
+  const bool slipping = slip_.observe({{now.innovation(0), last > 0 ? now.innovation(1) : 0},
+                                       std::max(now.state_variance(0), now.state_variance(last)),
+                                       now.noise_variance(0)},
+                                      interval_s);
+  if (!slip_.dragged_m_s().isZero(0)) {
+    // What the wheels put in before they were caught is in the speed, and partly in the bias.
+    constexpr double kDragTime_s = 2;
+    const Vec3 drag_imu_m_s =
+        options_.model.T_imu_base.q * Vec3(slip_.dragged_m_s().x(), slip_.dragged_m_s().y(), 0);
+    NavVector drag = NavVector::Zero();
+    drag.segment<3>(kVelocity) = filter.state().T_world_imu.q * drag_imu_m_s;
+    drag.segment<3>(kAccelBias) = -drag_imu_m_s / kDragTime_s;
+    filter.widen(drag.lazyProduct(drag.transpose()));
+  }
+  return slipping;
+}
+
+bool WheelAid::turns_wrongly(const Comparison& now, double interval_s) {
+  constexpr double kTurnSmoothing_s = 0.3;
+  constexpr double kLeastTurnGap_rad_s = 0.05;
+  constexpr double kDoubtTime_s = 5;
+  // A skid-steer's wheels overstate its turning by up to about as much again.
+  const double tolerated_share = options_.model.drive == Drive::kSkidSteer ? 1.5 : 0.5;
+  const double excess_rad_s =
+      now.innovation(kYawRow) - std::clamp(now.innovation(kYawRow),
+                                           -tolerated_share * std::fabs(now.motion.yaw_rate_rad_s),
+                                           tolerated_share * std::fabs(now.motion.yaw_rate_rad_s));
+  turn_gap_rad_s_ +=
+      interval_s / (interval_s + kTurnSmoothing_s) * (excess_rad_s - turn_gap_rad_s_);
+  const double limit_rad_s = kLeastTurnGap_rad_s + options_.model.yaw_rate_sigma_rad_s +
+                             3 * std::sqrt(now.state_variance(kYawRow));
+  turn_doubted_s_ = std::fabs(turn_gap_rad_s_) > limit_rad_s
+                        ? kDoubtTime_s
+                        : std::max(turn_doubted_s_ - interval_s, 0.0);
+  return turn_doubted_s_ > 0;
+}
+
+}  // namespace keel
