@@ -28,7 +28,7 @@ void add_input_options(CLI::App& command, InputOptions& input) {
   command.add_option("--rig", input.rig, "The rig.yaml that describes a bag's sensors");
   command.add_option(
       "--use", input.use,
-      "Sensors to fuse, of imu, lidar, camera and cam0, such as imu,camera (default: all)");
+      "Sensors to fuse, of imu, lidar, camera, cam0 and wheel, such as imu,camera (default: all)");
   command.add_option("--from", input.from_s, "Start, in seconds from the IMU's first stamp");
   command.add_option("--to", input.to_s, "End, in seconds from the IMU's first stamp");
   command.add_option("--set", input.settings, "Change a setting; `keel settings` lists them")

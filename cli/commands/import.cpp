@@ -15,9 +15,11 @@ void import_command(const ImportOptions& options) {
   std::uint64_t imu_readings = 0;
   std::uint64_t scans = 0;
   std::uint64_t images = 0;
+  std::uint64_t wheel_readings = 0;
   while (const std::optional<keel_record> record = input.next()) {
     writer.write(*record);
     imu_readings += record->kind == KEEL_RECORD_IMU ? 1 : 0;
+    wheel_readings += record->kind == KEEL_RECORD_WHEEL ? 1 : 0;
     images += record->kind == KEEL_RECORD_IMAGE ? 1 : 0;
     scans += record->kind == KEEL_RECORD_SCAN && record->as.scan.more_slices == 0U ? 1 : 0;
   }
@@ -27,8 +29,8 @@ void import_command(const ImportOptions& options) {
                                  options.input.from_s ? " after --from" : ""));
   }
   writer.finish();
-  fmt::print("{}: {} IMU readings, {} scans and {} images\n", options.out.string(), imu_readings,
-             scans, images);
+  fmt::print("{}: {} IMU readings, {} wheel readings, {} scans and {} images\n",
+             options.out.string(), imu_readings, wheel_readings, scans, images);
 }
 
 }  // namespace keel::cli

@@ -19,6 +19,7 @@ struct LogContents {
   StreamExtent imu;
   std::map<std::uint32_t, StreamExtent> lidars;
   std::map<std::uint32_t, StreamExtent> cameras;
+  StreamExtent wheel;
   std::uint64_t masks = 0;
   std::uint64_t points = 0;
   std::uint64_t resets = 0;
@@ -35,6 +36,8 @@ struct LogContents {
       }
     } else if (record.kind == KEEL_RECORD_IMAGE) {
       cameras[std::min(record.as.image.sensor, KEEL_MAX_CAMERAS)].add(record.as.image.time_ns);
+    } else if (record.kind == KEEL_RECORD_WHEEL) {
+      wheel.add(record.as.wheel.time_ns);
     } else if (record.kind == KEEL_RECORD_MASK) {
       ++masks;
     } else if (record.kind == KEEL_RECORD_RESET) {
@@ -79,6 +82,9 @@ void describe_keel_log(const std::filesystem::path& file, std::ostream& out) {
   for (const auto& [sensor, images] : contents.cameras) {
     out << (sensor < KEEL_MAX_CAMERAS ? fmt::format("camera{}", sensor) : "other cameras") << ": "
         << images.text() << '\n';
+  }
+  if (contents.wheel.count > 0) {
+    out << "wheel: " << contents.wheel.text() << '\n';
   }
   out << fmt::format("masks: {}\npoints: {}\nresets: {}\ndigests: {}", contents.masks,
                      contents.points, contents.resets, contents.checkpoints);

@@ -57,9 +57,12 @@ Input::Input(const InputOptions& options) : options_(options) {
   }
   recorded_lidars_ = config_.lidar_count;
   recorded_cameras_ = config_.camera_count;
+  recorded_wheels_ = config_.wheel_count;
   config_.lidar_count = use.lidar() ? recorded_lidars_ : 0U;
   config_.camera_count = std::min(recorded_cameras_, use.cameras());
-  if (config_.lidar_count < recorded_lidars_ || config_.camera_count < recorded_cameras_) {
+  config_.wheel_count = use.wheel() ? recorded_wheels_ : 0U;
+  if (config_.lidar_count < recorded_lidars_ || config_.camera_count < recorded_cameras_ ||
+      config_.wheel_count < recorded_wheels_) {
     why_checkpoints_lapse_ = "--use leaves a sensor out";
   }
   for (const std::string& assignment : options.settings) {
@@ -85,8 +88,8 @@ void Input::open_log(const SensorSet& use) {
     throw InputError(
         fmt::format("{}: was recorded in a saved map, which this version cannot load", name()));
   }
-  use.require_present(config_.lidar_count > 0U, config_.camera_count > 0U, name(),
-                      "the log has none");
+  use.require_present(config_.lidar_count > 0U, config_.camera_count > 0U, config_.wheel_count > 0U,
+                      name(), "the log has none");
   if (std::string_view(log_->header().version) != keel_version()) {
     why_checkpoints_lapse_ = fmt::format("it is of version {}", log_->header().version);
   } else if (!options_.settings.empty() || options_.from_s || options_.to_s) {
@@ -146,6 +149,13 @@ bool Input::admit(const keel_record& record) {
       }
       return record.kind == KEEL_RECORD_MASK ||
              in_window(image.time_ns, config_.camera[image.sensor].time_offset_s);
+    }
+    case KEEL_RECORD_WHEEL: {
+      const keel_wheel& wheel = record.as.wheel;
+      if (wheel.sensor >= config_.wheel_count) {
+        return wheel.sensor >= recorded_wheels_;
+      }
+      return in_window(wheel.time_ns, config_.wheel.time_offset_s);
     }
     case KEEL_RECORD_CHECKPOINT:
       checkpoint_dropped_ = !why_checkpoints_lapse_.empty();

@@ -57,6 +57,7 @@ class Input {
   keel_config config_{};
   std::uint32_t recorded_lidars_ = 0;
   std::uint32_t recorded_cameras_ = 0;
+  std::uint32_t recorded_wheels_ = 0;
   std::string why_checkpoints_lapse_;  ///< Empty while they hold.
   bool checkpoint_dropped_ = false;
   std::optional<std::int64_t> first_imu_ns_;

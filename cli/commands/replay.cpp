@@ -13,6 +13,8 @@
 namespace keel::cli {
 namespace {
 
+constexpr const char* kWheelName = "wheel";
+
 std::string lidar_name(std::uint32_t index) { return fmt::format("lidar{}", index); }
 std::string camera_name(std::uint32_t index) { return fmt::format("camera{}", index); }
 
@@ -47,6 +49,9 @@ Replay::Replay(const InputOptions& options) : input_(options) {
   for (std::uint32_t index = 0; index < config.camera_count; ++index) {
     row_.sensors.push_back({camera_name(index), KEEL_SENSOR_CAMERA, index, {}});
   }
+  if (config.wheel_count > 0U) {
+    row_.sensors.push_back({kWheelName, KEEL_SENSOR_WHEEL, 0U, {}});
+  }
 }
 
 const StateRow* Replay::next() {
@@ -59,8 +64,7 @@ const StateRow* Replay::next() {
   require(timed([&] { return keel_get_state(estimator_, &row_.state); }));
   read_health();
   row_.compute_ms = std::exchange(since_row_ms_, 0.0);
-  ++totals_.poses;
-  ++totals_.poses_by_trust[row_.state.trust];
+  totals_.count(row_);
   return &row_;
 }
 
@@ -118,6 +122,11 @@ void Replay::apply(const keel_record& record) {
     case KEEL_RECORD_IMAGE:
     case KEEL_RECORD_MASK:
       note_image(record, status);
+      break;
+    case KEEL_RECORD_WHEEL:
+      if (status != KEEL_OK) {
+        ++totals_.rejections[kWheelName][status];
+      }
       break;
     case KEEL_RECORD_CHECKPOINT:
       note_checkpoint(record.as.checkpoint, status);

@@ -103,8 +103,11 @@ void size_capacities(keel_config& config) {
     }
   };
   const double latency_s = config.tuning.max_latency_s;
-  grow("capacity.imu_readings", config.capacity.imu_readings,
-       config.imu.update_rate_hz * (latency_s + kSpareQueue_s));
+  const double imu_readings = config.imu.update_rate_hz * (latency_s + kSpareQueue_s);
+  grow("capacity.imu_readings", config.capacity.imu_readings, imu_readings);
+  if (config.wheel_count > 0U) {  // Wheels seldom report faster than the IMU.
+    grow("capacity.wheel_readings", config.capacity.wheel_readings, imu_readings);
+  }
   grow("capacity.scans", config.capacity.scans, kFastestLidar_hz * latency_s + 1.0);
   if (config.camera_count > 0U) {
     grow("capacity.frames", config.capacity.frames, frames_needed(config, kUsualCamera_hz));

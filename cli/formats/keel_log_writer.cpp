@@ -20,6 +20,9 @@ keel_record as_record(const Reading& reading) {
     record.kind = KEEL_RECORD_IMAGE;
     record.as.image = {image->time_ns, image->sensor, image->width,
                        image->height,  image->width,  image->pixels.data()};
+  } else if (const auto* wheel = std::get_if<keel_wheel>(&reading)) {
+    record.kind = KEEL_RECORD_WHEEL;
+    record.as.wheel = *wheel;
   } else {
     record.kind = KEEL_RECORD_IMU;
     record.as.imu = std::get<keel_imu>(reading);

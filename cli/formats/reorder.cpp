@@ -37,7 +37,7 @@ class ReorderedSource final : public Source {
   explicit ReorderedSource(std::unique_ptr<Source> source)
       : source_(std::move(source)),
         config_(source_->config()),
-        streams_(1 + config_.lidar_count + config_.camera_count) {}
+        streams_(1 + config_.lidar_count + config_.camera_count + config_.wheel_count) {}
 
   [[nodiscard]] keel_config config() const override { return config_; }
   [[nodiscard]] std::vector<Image> masks() const override { return source_->masks(); }
@@ -86,6 +86,9 @@ class ReorderedSource final : public Source {
       bytes += image->pixels.size();
       complete_ns =
           static_cast<double>(image->time_ns) + 1e9 * config_.camera[image->sensor].time_offset_s;
+    } else if (const keel_wheel* wheel = std::get_if<keel_wheel>(&reading)) {
+      stream = 1 + config_.lidar_count + config_.camera_count;
+      complete_ns = static_cast<double>(wheel->time_ns) + 1e9 * config_.wheel.time_offset_s;
     } else {
       complete_ns = static_cast<double>(std::get<keel_imu>(reading).time_ns);
     }
@@ -95,7 +98,7 @@ class ReorderedSource final : public Source {
 
   std::unique_ptr<Source> source_;
   keel_config config_;
-  std::vector<HeldStream> streams_;  // The IMU, each LiDAR, then each camera.
+  std::vector<HeldStream> streams_;  // The IMU, each LiDAR, each camera, then the wheels.
   std::size_t held_bytes_ = 0;
   bool ended_ = false;
 };

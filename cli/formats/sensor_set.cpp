@@ -19,6 +19,7 @@ SensorSet SensorSet::parse(std::string_view list) {
   set.named_ = true;
   set.lidar_ = false;
   set.cameras_ = 0;
+  set.wheel_ = false;
   bool imu = false;
   std::istringstream stream(words);
   for (std::string name; stream >> name;) {
@@ -30,12 +31,11 @@ SensorSet SensorSet::parse(std::string_view list) {
       set.cameras_ = KEEL_MAX_CAMERAS;
     } else if (name == "cam0") {
       set.cameras_ = std::max(set.cameras_, 1U);
-    } else if (name == "wheel") {
-      throw InputError(
-          fmt::format("--use: this version cannot use '{}'; it fuses imu, lidar and camera", name));
+    } else if (name == "wheel" || name == "wheels") {
+      set.wheel_ = true;
     } else {
       throw InputError(fmt::format(
-          "--use: '{}' is not a sensor; choose from imu, lidar, camera and cam0", name));
+          "--use: '{}' is not a sensor; choose from imu, lidar, camera, cam0 and wheel", name));
     }
   }
   if (!imu) {
@@ -44,13 +44,16 @@ SensorSet SensorSet::parse(std::string_view list) {
   return set;
 }
 
-void SensorSet::require_present(bool has_lidar, bool has_camera, const std::string& input,
-                                const std::string& lack) const {
-  const bool lacks_lidar = lidar_ && !has_lidar;
-  if (named_ && (lacks_lidar || (cameras_ > 0 && !has_camera))) {
-    throw InputError(
-        fmt::format("{}: --use names {}, but {}", input, lacks_lidar ? "lidar" : "a camera", lack));
-  }
+void SensorSet::require_present(bool has_lidar, bool has_camera, bool has_wheel,
+                                const std::string& input, const std::string& lack) const {
+  const auto require = [&](bool wanted, bool present, const char* sensor) {
+    if (named_ && wanted && !present) {
+      throw InputError(fmt::format("{}: --use names {}, but {}", input, sensor, lack));
+    }
+  };
+  require(lidar_, has_lidar, "lidar");
+  require(cameras_ > 0, has_camera, "a camera");
+  require(wheel_, has_wheel, "wheel");
 }
 
 }  // namespace keel::cli

@@ -10,7 +10,8 @@
 namespace keel::cli {
 namespace {
 
-constexpr double kImuQueue_s = 1.0;
+// Small readings cost little to queue, so their queues leave room for bursts.
+constexpr double kSmallReadingsQueue_s = 1.0;
 
 }  // namespace
 
@@ -44,7 +45,9 @@ void size_queues(keel_config& config, const StreamRates& rates, const std::strin
     }
   };
   grow("capacity.imu_readings", config.capacity.imu_readings,
-       std::ceil(rates.imu_hz * kImuQueue_s));
+       std::ceil(rates.imu_hz * kSmallReadingsQueue_s));
+  grow("capacity.wheel_readings", config.capacity.wheel_readings,
+       std::ceil(rates.wheel_hz * kSmallReadingsQueue_s));
   // Scans wait for a silent sensor while one more comes in.
   grow("capacity.scans", config.capacity.scans,
        std::round(rates.scan_hz * config.tuning.max_latency_s) + 1.0);

@@ -30,6 +30,7 @@ struct StreamRates {
   double imu_hz = 0.0;
   double scan_hz = 0.0;
   double camera_hz = 0.0;
+  double wheel_hz = 0.0;
 };
 
 /// The capacity.frames that cameras of this rate need.

@@ -111,7 +111,18 @@ std::string report_html(const RunTotals& totals, const Timeline& timeline) {
       "Position error bound (99.9%)",
       time_plot(timeline, PlotScale::kFromZero, "bound (m)", &TimelineSpan::error_bound_m));
   html += innovation_sections(timeline);
-  if (has_camera(timeline.sensors())) {
+  const bool has_camera = has_sensor(timeline.sensors(), KEEL_SENSOR_CAMERA);
+  if (has_camera || has_sensor(timeline.sensors(), KEEL_SENSOR_LIDAR)) {
+    html += html_section(
+        "Scene score (0 is rich, 1 is poor)",
+        time_plot(timeline, PlotScale::kFromZero, "score", &TimelineSpan::scene_score));
+  }
+  if (has_sensor(timeline.sensors(), KEEL_SENSOR_WHEEL)) {
+    html +=
+        html_section("Estimated scale of the wheels",
+                     time_plot(timeline, PlotScale::kLinear, "scale", &TimelineSpan::wheel_scale));
+  }
+  if (has_camera) {
     html += html_section("Estimated time offset of the cameras",
                          time_plot(timeline, PlotScale::kLinear, "offset (ms)",
                                    &TimelineSpan::camera_time_offset_ms));
@@ -121,7 +132,8 @@ std::string report_html(const RunTotals& totals, const Timeline& timeline) {
       time_plot(timeline, PlotScale::kFromZero, "time (ms)", &TimelineSpan::compute_ms));
   if (totals.poses > timeline.spans().size()) {
     html +=
-        "<p>Each plotted bound, NIS, time and state is the worst of its stretch of poses.</p>\n";
+        "<p>Each plotted bound, NIS, score, time and state is the worst of its stretch of "
+        "poses.</p>\n";
   }
   return html + "</html>\n";
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,9 @@ struct SensorHealth {
   keel_health health{};
 };
 
-inline bool has_camera(const std::vector<SensorHealth>& sensors) {
+inline bool has_sensor(const std::vector<SensorHealth>& sensors, keel_sensor_kind kind) {
   return std::any_of(sensors.begin(), sensors.end(),
-                     [](const SensorHealth& sensor) { return sensor.kind == KEEL_SENSOR_CAMERA; });
+                     [kind](const SensorHealth& sensor) { return sensor.kind == kind; });
 }
 
 struct StateRow {
@@ -31,7 +32,16 @@ struct StateRow {
   double compute_ms = 0.0;            ///< Spent inside the library since the row before.
 };
 
+/// How long a sensor was in each keel_condition. A row stands for the time since the one before.
+struct ConditionTimes {
+  std::string sensor;
+  std::map<std::uint32_t, std::int64_t> by_condition_ns;
+};
+
 struct RunTotals {
+  /// Adds the row to the poses, their trust and reasons, and the sensors' conditions.
+  void count(const StateRow& row);
+
   std::string input;
   std::uint64_t digest = 0;
   std::uint64_t poses = 0;
@@ -41,6 +51,11 @@ struct RunTotals {
   Durations lidar_ms;
   Durations camera_ms;
   std::map<std::uint32_t, std::uint64_t> poses_by_trust;
+  std::map<std::uint32_t, std::uint64_t> poses_by_reason;  ///< Of those that are not good.
+  std::vector<ConditionTimes> conditions;
+  std::int64_t counted_ns = 0;  ///< The time that the rows stand for.
+  std::int64_t last_row_ns = 0;
+  std::optional<double> wheel_scale;  ///< At the end.
   keel_counters counters{};
   std::map<std::string, std::map<keel_status, std::uint64_t>> rejections;  ///< By sensor.
   std::uint64_t checkpoints_verified = 0;

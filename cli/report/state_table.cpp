@@ -71,12 +71,18 @@ std::vector<StateField> state_fields(const StateRow& row) {
   add_covariance(fields, state);
   add_field(fields, "mode", keel_mode_text(static_cast<keel_mode>(state.mode)));
   add_field(fields, "trust", keel_trust_text(static_cast<keel_trust>(state.trust)));
+  add_field(fields, "reason", keel_reason_text(static_cast<keel_reason>(state.reason)));
   add_field(fields, "error_bound_m", state.error_bound_m);
   add_field(fields, "heading_bound_rad", state.heading_bound_rad);
   add_field(fields, "velocity_bound_m_s", state.velocity_bound_m_s);
   add_field(fields, "jumps", state.jumps);
-  if (has_camera(row.sensors)) {
+  add_field(fields, "scene_score", state.scene_score);
+  if (has_sensor(row.sensors, KEEL_SENSOR_CAMERA)) {
     add_field(fields, "camera_time_offset_s", state.camera_time_offset_s);
+  }
+  if (has_sensor(row.sensors, KEEL_SENSOR_WHEEL)) {
+    add_field(fields, "wheel_scale", state.wheel_scale);
+    add_field(fields, "at_rest", state.at_rest);
   }
   for (const SensorHealth& sensor : row.sensors) {
     add_health(fields, sensor);

@@ -43,6 +43,57 @@ std::vector<std::pair<std::string, std::uint64_t>> trust_counts(const RunTotals&
   return counts;
 }
 
+const char* reason_name(std::uint32_t reason) {
+  return keel_reason_text(static_cast<keel_reason>(reason));
+}
+
+/// The conditions that lasted any time, each with its share of the run.
+std::map<keel_condition, double> condition_shares(const RunTotals& totals,
+                                                  const ConditionTimes& times) {
+  std::map<keel_condition, double> shares;
+  for (const auto& [condition, time_ns] : times.by_condition_ns) {
+    if (time_ns > 0) {
+      shares[static_cast<keel_condition>(condition)] =
+          static_cast<double>(time_ns) / static_cast<double>(totals.counted_ns);
+    }
+  }
+  return shares;
+}
+
+SummaryJson conditions_json(const RunTotals& totals) {
+  SummaryJson sensors = SummaryJson::object();
+  for (const ConditionTimes& times : totals.conditions) {
+    SummaryJson& sensor = sensors[times.sensor] = SummaryJson::object();
+    for (const auto& [condition, share] : condition_shares(totals, times)) {
+      sensor[keel_condition_text(condition)] = share;
+    }
+  }
+  return sensors;
+}
+
+/// Why poses were not good, and which sensors were in trouble for how long.
+void add_trouble_lines(const RunTotals& totals, std::vector<std::string>& lines) {
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : totals.poses_by_reason) {
+    reasons.push_back(fmt::format("{} {}", count, reason_name(reason)));
+  }
+  if (!reasons.empty()) {
+    lines.push_back(fmt::format("not good: {}", fmt::join(reasons, ", ")));
+  }
+  for (const ConditionTimes& times : totals.conditions) {
+    std::vector<std::string> troubles;
+    for (const auto& [condition, share] : condition_shares(totals, times)) {
+      if (condition > KEEL_CONDITION_OK) {
+        troubles.push_back(
+            fmt::format("{} {:.3g}%", keel_condition_text(condition), 100.0 * share));
+      }
+    }
+    if (!troubles.empty()) {
+      lines.push_back(fmt::format("{}: {} of the time", times.sensor, fmt::join(troubles, ", ")));
+    }
+  }
+}
+
 }  // namespace
 
 std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
@@ -58,6 +109,8 @@ std::string summary_json(const RunTotals& totals) {
                       {"lidar_ms", durations_json(totals.lidar_ms)},
                       {"camera_ms", durations_json(totals.camera_ms)},
                       {"trust", SummaryJson::object()},
+                      {"reasons", SummaryJson::object()},
+                      {"conditions", conditions_json(totals)},
                       {"counters",
                        {{"points_thinned", counters.points_thinned},
                         {"voxels_evicted", counters.voxels_evicted},
@@ -72,6 +125,12 @@ std::string summary_json(const RunTotals& totals) {
   for (const auto& [trust, count] : trust_counts(totals)) {
     json["trust"][trust] = count;
   }
+  for (const auto& [reason, count] : totals.poses_by_reason) {
+    json["reasons"][reason_name(reason)] = count;
+  }
+  if (totals.wheel_scale) {
+    json["wheel_scale"] = *totals.wheel_scale;
+  }
   // A note may quote a file name that is not UTF-8.
   return json.dump(2, ' ', false, SummaryJson::error_handler_t::replace) + "\n";
 }
@@ -82,11 +141,15 @@ std::vector<std::string> summary_lines(const RunTotals& totals) {
   for (const auto& [name, count] : trust_counts(totals)) {
     trust.push_back(fmt::format("{} {}", count, name));
   }
-  std::vector<std::string> lines = {
-      fmt::format("{} poses over {:.1f} s: {}", totals.poses, totals.sensor_s,
-                  fmt::join(trust, ", ")),
-      fmt::format("{:.3f} s in the library, in an arena of {:.1f} MiB", totals.compute_s,
-                  static_cast<double>(totals.arena_bytes) / kMebibyte)};
+  std::vector<std::string> lines = {fmt::format("{} poses over {:.1f} s: {}", totals.poses,
+                                                totals.sensor_s, fmt::join(trust, ", "))};
+  add_trouble_lines(totals, lines);
+  if (totals.wheel_scale) {
+    lines.push_back(fmt::format("wheel scale {:.4f}", *totals.wheel_scale));
+  }
+  lines.push_back(fmt::format("{:.3f} s in the library, in an arena of {:.1f} MiB",
+                              totals.compute_s,
+                              static_cast<double>(totals.arena_bytes) / kMebibyte));
   for (const auto& [name, times] :
        {std::pair("scans", &totals.lidar_ms), {"frames", &totals.camera_ms}}) {
     if (times->count() > 0) {

@@ -13,6 +13,8 @@ TimelineSpan span_of_row(const StateRow& row, double end_s) {
                     position_m[1],
                     position_m[2],
                     1e3 * state.camera_time_offset_s,
+                    state.wheel_scale,
+                    state.scene_score,
                     state.error_bound_m,
                     row.compute_ms,
                     state.trust,
@@ -29,6 +31,7 @@ TimelineSpan joined_spans(const TimelineSpan& earlier, TimelineSpan later) {
   later.error_bound_m = std::max(later.error_bound_m, earlier.error_bound_m);
   later.compute_ms = std::max(later.compute_ms, earlier.compute_ms);
   later.trust = std::max(later.trust, earlier.trust);
+  later.scene_score = std::max(later.scene_score, earlier.scene_score);
   later.mode = std::max(later.mode, earlier.mode);
   for (std::size_t i = 0; i < later.sensors.size(); ++i) {
     TimelineSpan::Sensor& sensor = later.sensors[i];

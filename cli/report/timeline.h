@@ -15,12 +15,14 @@ struct TimelineSpan {
     double nis = 0.0;
   };
 
-  double end_s =
-      0.0;  ///< From the first row. It, the position and the offset are those of the last row.
+  // The time, the position, the offset and the scale are those of the last row.
+  double end_s = 0.0;  ///< From the first row.
   double x_m = 0.0;
   double y_m = 0.0;
   double z_m = 0.0;
   double camera_time_offset_ms = 0.0;
+  double wheel_scale = 1.0;
+  double scene_score = 0.0;
   double error_bound_m = 0.0;
   double compute_ms = 0.0;
   std::uint32_t trust = 0;

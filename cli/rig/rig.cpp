@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/images/codecs.h"
@@ -145,6 +146,42 @@ void read_rig_cameras(const Section& root, const std::filesystem::path& folder, 
   }
 }
 
+keel_drive read_drive(const Section& wheel) {
+  const Section::Keys drives{"differential", "ackermann", "skid-steer", "holonomic"};  // keel_drive
+  const auto found = std::find(drives.begin(), drives.end(), wheel.choice("drive", drives));
+  return static_cast<keel_drive>(found - drives.begin());
+}
+
+void read_rig_wheel(const Section& root, bool used, Rig& rig) {
+  const Section wheel =
+      root.section("wheel", {"topic", "T_imu_base", "speed_sigma_m_s", "yaw_rate_sigma_rad_s",
+                             "drive", "time_offset_s", "stamp_source"});
+  const RigStream stream = read_rig_stream(wheel);
+  // The output gives the base's pose whether the wheels are used or not.
+  const std::string pose_place = wheel.place("T_imu_base");
+  calibrate(rig.config, "T_imu_base", pose_values(wheel.transform("T_imu_base"), pose_place),
+            pose_place);
+
+  keel_config config = rig.config;
+  const auto copy = [&](const std::string& key) {
+    calibrate(config, "wheel." + key, {wheel.number(key)}, wheel.place(key));
+  };
+  copy("speed_sigma_m_s");
+  copy("yaw_rate_sigma_rad_s");
+  if (wheel.has("time_offset_s")) {
+    copy("time_offset_s");
+  }
+  if (wheel.has("drive")) {
+    calibrate(config, "wheel.drive", {static_cast<double>(read_drive(wheel))},
+              wheel.place("drive"));
+  }
+  calibrate(config, "wheel_count", {1.0}, root.place("wheel"));
+  if (used) {
+    rig.config = config;
+    rig.wheel = stream;
+  }
+}
+
 }  // namespace
 
 Rig load_rig(const std::filesystem::path& file, const SensorSet& use) {
@@ -162,11 +199,11 @@ Rig load_rig(const std::filesystem::path& file, const SensorSet& use) {
   if (root.has("cameras")) {
     read_rig_cameras(root, file.parent_path(), use.cameras(), rig);
   }
-  use.require_present(!rig.lidars.empty(), !rig.cameras.empty(), file.string(),
-                      "the rig describes none");
-  if (root.has("wheel") && !use.named()) {
-    rig.notes.emplace_back("The rig's 'wheel' section is not used by this version.");
+  if (root.has("wheel")) {
+    read_rig_wheel(root, use.wheel(), rig);
   }
+  use.require_present(!rig.lidars.empty(), !rig.cameras.empty(), rig.wheel.has_value(),
+                      file.string(), "the rig describes none");
   return rig;
 }
 

@@ -32,6 +32,7 @@ struct Rig {
   std::optional<double> imu_rate_hz;
   std::vector<RigStream> lidars;
   std::vector<RigStream> cameras;
+  std::optional<RigStream> wheel;
   std::vector<Image> masks;
   std::vector<std::string> notes;
 };

@@ -21,6 +21,9 @@ struct Pusher {
 
   keel_status operator()(const keel_imu& imu) const { return keel_push_imu(estimator, &imu); }
 
+  keel_status operator()(const keel_wheel& wheel) const {
+    return keel_push_wheel(estimator, &wheel);
+  }
   keel_status operator()(const Scan& scan) const {
     const keel_scan view{scan.time_ns, scan.sensor, 0, scan.points.data(), scan.points.size()};
     return keel_push_scan(estimator, &view);

@@ -34,7 +34,7 @@ extern "C" {
 
 /* Enough for any header of this format, and for any record of `points` points or of none. */
 #define KEEL_LOG_MAX_HEADER_BYTES 32768U
-#define KEEL_LOG_MAX_RECORD_BYTES(points) (72U + 16U * (size_t)(points))
+#define KEEL_LOG_MAX_RECORD_BYTES(points) (80U + 16U * (size_t)(points))
 
 /* Enough for the record of an image or a mask of this size. */
 #define KEEL_LOG_MAX_IMAGE_BYTES(width, height) (48U + (size_t)(width) * (size_t)(height))
@@ -53,7 +53,8 @@ typedef enum keel_record_kind {
   KEEL_RECORD_CHECKPOINT = 6, /* What the robot had computed. */
   KEEL_RECORD_END = 7,        /* The log was closed in good order. */
   KEEL_RECORD_IMAGE = 8,      /* keel_push_image() */
-  KEEL_RECORD_MASK = 9        /* keel_set_mask(). It is held in `as.image`. */
+  KEEL_RECORD_MASK = 9,       /* keel_set_mask(). It is held in `as.image`. */
+  KEEL_RECORD_WHEEL = 10      /* keel_push_wheel() */
 } keel_record_kind;
 
 /* keel_state.time_ns and keel_get_digest(), taken with no step between them. */
@@ -68,6 +69,7 @@ typedef struct keel_record {
     keel_imu imu;
     keel_scan scan;
     keel_image image;
+    keel_wheel wheel;
     keel_checkpoint checkpoint;
   } as;
 } keel_record;

@@ -40,6 +40,8 @@ keel_status keel_replay_record(keel_replay* replay, keel_estimator* estimator,
       return keel_push_image(estimator, &record->as.image);
     case KEEL_RECORD_MASK:
       return keel_set_mask(estimator, &record->as.image);
+    case KEEL_RECORD_WHEEL:
+      return keel_push_wheel(estimator, &record->as.wheel);
     case KEEL_RECORD_FLUSH:
       return keel_flush(estimator);
     case KEEL_RECORD_RESET:

@@ -31,6 +31,12 @@ FieldTypeFacts facts_of(FieldType type) {
   return kFacts[code < kFacts.size() ? code : 0];
 }
 
+void read_ros_vector(ByteReader& reader, double (&vector)[3]) {
+  for (double& value : vector) {
+    value = reader.read<double>();
+  }
+}
+
 Cloud decode_point_cloud2(ByteReader reader) {
   constexpr std::uint32_t kMaxFields = 1024;
   Cloud cloud;
@@ -87,6 +93,9 @@ MessageKind kind_of_message(std::string_view type) {
       {"livox_ros_driver2/CustomMsg", MessageKind::kLivoxCloud},
       {"sensor_msgs/Image", MessageKind::kImage},
       {"sensor_msgs/CompressedImage", MessageKind::kCompressedImage},
+      {"nav_msgs/Odometry", MessageKind::kOdometry},
+      {"geometry_msgs/TwistStamped", MessageKind::kTwist},
+      {"geometry_msgs/TwistWithCovarianceStamped", MessageKind::kTwist},
       {"sensor_msgs/LaserScan", MessageKind::kLaserScan},
       {"sensor_msgs/MultiEchoLaserScan", MessageKind::kLaserScan},
       {"velodyne_msgs/VelodyneScan", MessageKind::kRawPackets},
@@ -133,13 +142,23 @@ keel_imu decode_imu(std::string_view bytes) {
   keel_imu reading{};
   reading.time_ns = read_ros_header(reader);
   reader.take(kQuaternionBytes + kCovarianceBytes);
-  for (double& rate : reading.angular_rate_rad_s) {
-    rate = reader.read<double>();
-  }
+  read_ros_vector(reader, reading.angular_rate_rad_s);
   reader.take(kCovarianceBytes);
-  for (double& force : reading.specific_force_m_s2) {
-    force = reader.read<double>();
+  read_ros_vector(reader, reading.specific_force_m_s2);
+  return reading;
+}
+
+keel_wheel decode_wheel(MessageKind kind, std::string_view bytes) {
+  constexpr std::size_t kPoseWithCovarianceBytes = (7 + 36) * sizeof(double);
+  ByteReader reader(bytes);
+  keel_wheel reading{};
+  reading.time_ns = read_ros_header(reader);
+  if (kind == MessageKind::kOdometry) {
+    reader.counted();  // child_frame_id
+    reader.take(kPoseWithCovarianceBytes);
   }
+  read_ros_vector(reader, reading.twist.linear_m_s);
+  read_ros_vector(reader, reading.twist.angular_rad_s);
   return reading;
 }
 

@@ -18,6 +18,8 @@ enum class MessageKind {
   kLivoxCloud,
   kImage,
   kCompressedImage,
+  kOdometry,
+  kTwist,
   kLaserScan,
   kRawPackets,
   kOther
@@ -33,6 +35,10 @@ inline bool is_image(MessageKind kind) {
   return kind == MessageKind::kImage || kind == MessageKind::kCompressedImage;
 }
 
+inline bool is_wheel(MessageKind kind) {
+  return kind == MessageKind::kOdometry || kind == MessageKind::kTwist;
+}
+
 /// For a LiDAR's output that Keel cannot use, why and what to do. Otherwise empty.
 std::string why_unusable(MessageKind kind);
 
@@ -44,6 +50,9 @@ std::int64_t decode_header_stamp(std::string_view bytes);
 
 /// With the force in the driver's own unit.
 keel_imu decode_imu(std::string_view bytes);
+
+/// `kind` is one of the wheels'. Any pose and covariance are passed over.
+keel_wheel decode_wheel(MessageKind kind, std::string_view bytes);
 
 /// The codes of sensor_msgs/PointField.
 enum class FieldType : std::uint8_t {

@@ -76,6 +76,12 @@ class RosSource final : public Source {
       rates.camera_hz =
           std::max(rates.camera_hz, surveyed_rate_hz(survey_stream(stream, topics.back(), imu)));
     }
+    if (rig_.wheel) {
+      wheel_topic_ = find_topic(*container_, *rig_.wheel, MessageKind::kOdometry);
+      wheel_kind_ = kind_of_message(container_->topics()[*wheel_topic_].type);
+      topics.push_back(*wheel_topic_);
+      rates.wheel_hz = surveyed_rate_hz(survey_stream(*rig_.wheel, *wheel_topic_, imu));
+    }
     const double imu_rate_hz = surveyed_rate_hz(imu);
     set_imu_rate(imu_rate_hz);
     rates.imu_hz = std::max(imu_rate_hz, rig_.config.imu.update_rate_hz);
@@ -142,6 +148,9 @@ class RosSource final : public Source {
       return std::nullopt;
     }
     try {
+      if (message->topic == wheel_topic_) {
+        return wheel_of(*message);
+      }
       return message->topic == imu_topic_ ? Reading(imu_of(*message)) : Reading(scan_of(*message));
     } catch (const Malformed& fault) {
       throw message_error(*container_, *message, fault);
@@ -232,6 +241,12 @@ class RosSource final : public Source {
     return reading;
   }
 
+  [[nodiscard]] keel_wheel wheel_of(const Message& message) const {
+    keel_wheel reading = decode_wheel(wheel_kind_, message.bytes);
+    reading.time_ns = stream_stamp_ns(*rig_.wheel, message);
+    return reading;
+  }
+
   Scan scan_of(const Message& message) {
     const auto lidar = std::find_if(lidars_.begin(), lidars_.end(),
                                     [&](const Lidar& one) { return one.topic == message.topic; });
@@ -249,6 +264,8 @@ class RosSource final : public Source {
   std::size_t imu_topic_;
   std::vector<Lidar> lidars_;
   std::vector<std::size_t> camera_topics_;
+  std::optional<std::size_t> wheel_topic_;
+  MessageKind wheel_kind_ = MessageKind::kOdometry;
   bool ended_ = false;
   std::int64_t last_arrival_ns_ = 0;
   std::deque<std::int64_t> image_arrivals_ns_;  // Of the queued images.

@@ -25,6 +25,9 @@ const char* wanted_types(MessageKind wanted) {
   if (is_image(wanted)) {
     return "sensor_msgs/Image or CompressedImage";
   }
+  if (is_wheel(wanted)) {
+    return "nav_msgs/Odometry, geometry_msgs/TwistStamped or TwistWithCovarianceStamped";
+  }
   return is_cloud(wanted) ? "sensor_msgs/PointCloud2 or a Livox CustomMsg" : "sensor_msgs/Imu";
 }
 
@@ -54,7 +57,8 @@ void describe_first(Container& container, std::size_t topic, double period_s, st
 
 void describe_topic(Container& container, std::size_t topic, std::ostream& out) {
   const MessageKind kind = kind_of_message(container.topics()[topic].type);
-  const bool stamped = kind == MessageKind::kImu || is_cloud(kind) || is_image(kind);
+  const bool stamped =
+      kind == MessageKind::kImu || is_cloud(kind) || is_image(kind) || is_wheel(kind);
   const Survey survey = survey_topic(container, topic, [&](const Message& message) {
     return stamped ? decode_header_stamp(message.bytes) : message.arrival_ns;
   });
@@ -77,7 +81,7 @@ std::size_t find_topic(const Container& container, const RigStream& stream, Mess
     const MessageKind kind = kind_of_message(topics[index].type);
     if (without_root(topics[index].name) == without_root(stream.topic)) {
       if (kind == wanted || (is_cloud(kind) && is_cloud(wanted)) ||
-          (is_image(kind) && is_image(wanted))) {
+          (is_image(kind) && is_image(wanted)) || (is_wheel(kind) && is_wheel(wanted))) {
         return index;
       }
       fault = fmt::format("is not a {} in", wanted_types(wanted));

@@ -1,0 +1,28 @@
+#include "report/results.h"
+
+namespace keel::cli {
+
+void RunTotals::count(const StateRow& row) {
+  const keel_state& state = row.state;
+  // After a reset the clock may step back.
+  const std::int64_t step_ns =
+      poses == 0 ? 0 : std::max<std::int64_t>(state.time_ns - last_row_ns, 0);
+  last_row_ns = state.time_ns;
+  counted_ns += step_ns;
+  ++poses;
+  ++poses_by_trust[state.trust];
+  if (state.trust != KEEL_TRUST_GOOD) {
+    ++poses_by_reason[state.reason];
+  }
+  for (std::size_t i = 0; i < row.sensors.size(); ++i) {
+    if (i == conditions.size()) {
+      conditions.push_back({row.sensors[i].name, {}});
+    }
+    conditions[i].by_condition_ns[row.sensors[i].health.condition] += step_ns;
+  }
+  if (has_sensor(row.sensors, KEEL_SENSOR_WHEEL)) {
+    wheel_scale = state.wheel_scale;
+  }
+}
+
+}  // namespace keel::cli
