@@ -6,10 +6,11 @@ namespace {
 
 constexpr double kAccuracy_m = 0.02;
 
-void expect_tracks(const Session& session, const Path& path) {
-  ASSERT_TRUE(session.is_honest_about(path));
+void expect_tracks(const Session& session, const Path& path, keel_reason reason = KEEL_REASON_NONE) {
+ ASSERT_TRUE(session.is_honest_about(path));
   EXPECT_LT(time_of(session.states().front().time_ns), 1);
-  EXPECT_EQ(session.states().back().trust, KEEL_TRUST_GOOD);
+  EXPECT_EQ(session.states().back().trust, reason == KEEL_REASON_NONE ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED);
+ EXPECT_EQ(session.states().back().reason, reason);
   EXPECT_EQ(session.states().back().jumps, 0U);
   for (const keel_state& state : session.states()) {
     const Isometry3d truth = session.T_world_room(path) * path(time_of(state.time_ns));
@@ -65,7 +66,7 @@ TEST(Tracking, TwoLidarsAreBothFusedAndEitherIsEnough) {
     Session session(config);
     EXPECT_EQ(session.play(readings, -1, 2).health(KEEL_SENSOR_LIDAR, dead).condition,
               KEEL_CONDITION_OK);
-    expect_tracks(session.play(readings, 2), weaving);
+    expect_tracks(session.play(readings, 2), weaving, KEEL_REASON_SENSOR_SILENT);
     expect_ten_states_a_second(session);
     EXPECT_EQ(session.health(KEEL_SENSOR_LIDAR, dead).condition, KEEL_CONDITION_SILENT);
   }
