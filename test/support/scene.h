@@ -62,7 +62,7 @@ struct Room {
   double range_m(const Vector3d& from_m, const Vector3d& ray) const {
     double nearest_m = INFINITY;
     for (int axis = 0; axis < 3; ++axis) {
-      const double gap_m = (ray(axis) > 0 ? high_m : low_m)(axis) - from_m(axis);
+      const double gap_m = (ray(axis) > 0 ? high_m : low_m)(axis)-from_m(axis);
       nearest_m = std::min(nearest_m, std::fabs(gap_m / ray(axis)));
     }
     return nearest_m;
@@ -72,7 +72,8 @@ struct Room {
 /// Runs along x, with both ends out of sight.
 inline Room corridor() { return {{-1e4, -1.7, -1.3}, {1e4, 1.4, 1.6}}; }
 
-/// A sweep of random rays about `middle_s`, as points with members x, y, z and time from the middle.
+/// A sweep of random rays about `middle_s`, as points with members x, y, z and time from the
+/// middle.
 template <typename Point>
 std::vector<Point> sweep_of(const Room& room, const Path& T_room_lidar, double middle_s,
                             Random& random, int count = 2000, double sigma_m = kRangeSigma_m) {
