@@ -63,4 +63,11 @@ lidar:
   range_sigma_m: 0.01
 )";
 
+inline constexpr const char* kTestWheel = R"(wheel:
+  topic: /odom
+  T_imu_base: [[1, 0, 0, 0.1], [0, 1, 0, 0], [0, 0, 1, -0.4], [0, 0, 0, 1]]
+  speed_sigma_m_s: 0.03
+  yaw_rate_sigma_rad_s: 0.04
+)";
+
 }  // namespace keel::cli

@@ -17,6 +17,9 @@ struct Drained {
       } else if (const Image* image = std::get_if<Image>(&*reading)) {
         images.push_back(*image);
         order += static_cast<char>('0' + image->sensor);
+      } else if (const keel_wheel* wheel = std::get_if<keel_wheel>(&*reading)) {
+        wheels.push_back(*wheel);
+        order += 'w';
       } else {
         imu.push_back(std::get<keel_imu>(*reading));
         order += 'i';
@@ -31,6 +34,7 @@ struct Drained {
   std::vector<keel_imu> imu;
   std::vector<Scan> scans;
   std::vector<Image> images;
+  std::vector<keel_wheel> wheels;
   std::string order;  ///< A letter for each reading, or an image's camera.
   std::string notes;
 };

@@ -61,6 +61,28 @@ TEST(StateTable, EachColumnHoldsTheValueThatItsNameSays) {
   EXPECT_THAT(columns, testing::IsSupersetOf(expected));
 }
 
+TEST(Summary, SaysWhyPosesWereNotGoodAndWeighsConditionsByTime) {
+  RunTotals totals;
+  for (const int i : {0, 1, 2, 3, 4, 10}) {
+    StateRow row = circling_row(i);
+    row.sensors[0].health.condition = KEEL_CONDITION_OK;
+    row.sensors[1].health.condition = KEEL_CONDITION_OK;
+    if (i >= 3) {
+      row.state.trust = KEEL_TRUST_DEGRADED;
+      row.state.reason = i == 10 ? KEEL_REASON_SENSOR_SILENT : KEEL_REASON_DISAGREEMENT;
+      row.sensors[1].health.condition = i == 10 ? KEEL_CONDITION_SILENT : KEEL_CONDITION_DISAGREES;
+    }
+    totals.count(row);
+  }
+  EXPECT_THAT(summary_lines(totals),
+              testing::IsSupersetOf({"not good: 1 sensor_silent, 2 disagreement",
+                                     "lidar0: disagrees 20%, silent 60% of the time"}));
+  EXPECT_THAT(summary_lines(totals), testing::Each(Not(HasSubstr("imu:"))));
+  EXPECT_THAT(summary_json(totals),
+              testing::AllOf(HasSubstr("\"disagreement\": 2"), HasSubstr("\"silent\": 0.6"),
+                             Not(HasSubstr("wheel_scale"))));
+}
+
 TEST(Report, OfEightHoursStaysSmallAndKeepsAFaultOfOneRow) {
   Timeline timeline;
   RunTotals totals;

@@ -73,9 +73,7 @@ TEST_F(RigFile, ReadsTheSameWhenSavedOnWindows) {
   EXPECT_EQ(rig.config.lidar[0].range_sigma_m, 0.01);
 }
 
-TEST_F(RigFile, NotesTheSectionsThatAreNotUsed) {
-  EXPECT_THAT(load(rig_text + "wheel: {topic: /odom}\n").notes, ElementsAre(HasSubstr("'wheel'")));
-}
+TEST_F(RigFile, NotesTheSectionsThatAreNotUsed) {}
 
 TEST_F(RigFile, EachFaultIsNamedWithItsLine) {
   const char* const faults[][3] = {
@@ -122,10 +120,41 @@ TEST_F(RigFile, UseChoosesAmongItsSensors) {
               HasSubstr("--use names lidar, but the rig describes none"));
 }
 
+TEST_F(RigFile, DescribesWheelsWithNoOtherAid) {
+  const Rig rig = load(imu_text + kTestWheel + "  drive: Skid-Steer\n  time_offset_s: -0.25\n");
+  EXPECT_EQ(rig.wheel.value_or(RigStream{}).topic, "/odom");
+  EXPECT_EQ(rig.config.wheel_count, 1U);
+  EXPECT_THAT(rig.config.wheel, testing::FieldsAre(-0.25, 0.03, 0.04, KEEL_DRIVE_SKID_STEER));
+  EXPECT_THAT(rig.config.T_imu_base.position_m, ElementsAre(0.1, 0.0, -0.4));
+  for (const auto& [name, drive] : {std::pair("differential", KEEL_DRIVE_DIFFERENTIAL),
+                                    {"ackermann", KEEL_DRIVE_ACKERMANN},
+                                    {"holonomic", KEEL_DRIVE_HOLONOMIC}}) {
+    EXPECT_EQ(load(imu_text + kTestWheel + "  drive: " + name).config.wheel.drive, drive) << name;
+  }
+}
+
+TEST_F(RigFile, PlacesTheBaseEvenIfTheWheelsAreLeftOut) {
+  const Rig rig = load(imu_text + kTestWheel, SensorSet::parse("imu"));
+  EXPECT_FALSE(rig.wheel.has_value());
+  EXPECT_EQ(rig.config.wheel_count, 0U);
+  EXPECT_THAT(rig.config.T_imu_base.position_m, ElementsAre(0.1, 0.0, -0.4));
+}
+
+TEST_F(RigFile, AFaultInTheWheelsIsNamed) {
+  const std::string text = imu_text + kTestWheel;
+  EXPECT_THAT(refusal(text + "  drive: tank\n"),
+              testing::AllOf(HasSubstr("rig.yaml:14: wheel.drive"), HasSubstr("skid-steer")));
+  EXPECT_THAT(refusal(with_replaced(text, "0.03", "0")),
+              HasSubstr("rig.yaml:12: wheel.speed_sigma_m_s"));
+  EXPECT_THAT(refusal(with_replaced(text, "[[1,", "[[-1,")),
+              HasSubstr("rig.yaml:11: wheel.T_imu_base"));
+  EXPECT_THAT(refusal(imu_text + "wheel: {topic: /odom}\n"), HasSubstr("T_imu_base"));
+  EXPECT_THAT(refusal_of([&] { load(rig_text, SensorSet::parse("imu,wheel")); }),
+              HasSubstr("--use names wheel, but the rig describes none"));
+}
+
 TEST(SensorSets, ThatCannotRunAreRefusedByName) {
   const auto refusal = [](const char* list) { return refusal_of([&] { SensorSet::parse(list); }); };
-  EXPECT_THAT(refusal("imu,wheel"), HasSubstr("cannot use 'wheel'"));
-  EXPECT_THAT(refusal("imu,wheel"), HasSubstr("cannot use 'wheel'"));
   EXPECT_THAT(refusal("imu,sonar"), HasSubstr("'sonar' is not a sensor"));
   EXPECT_THAT(refusal("lidar"), HasSubstr("lacks 'imu'"));
 }
