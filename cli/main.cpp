@@ -15,6 +15,7 @@
 #include "commands/run.h"
 #include "commands/settings.h"
 #include "commands/simulate.h"
+#include "sim/fault.h"
 #include "sim/scenario.h"
 
 namespace keel::cli {
@@ -150,14 +151,19 @@ void add_simulate(CLI::App& app) {
   command.add_option("--duration", options->duration_s, "In seconds");
   command.add_option("--beams", options->beams, "The LiDAR's beams");
   command.add_option("--columns", options->columns, "The LiDAR's firings in one turn");
-  command.add_option("--use", options->use, "Sensors to simulate, such as imu,lidar,camera")
-      ->capture_default_str();
+  command.add_option("--use", options->use, "Sensors to simulate, such as imu,lidar,camera");
+  command
+      .add_option("--fault", options->faults,
+                  fmt::format("NAME:SENSOR:FROM:TO[:SIZE], in seconds. NAME is one of {}",
+                              fmt::join(sim::fault_names(), ", ")))
+      ->allow_extra_args(false);
   command.add_option("--width", options->width, "Of the images, in pixels");
   command.add_option("--height", options->height, "Of the images, in pixels");
   command.add_option("--frame-rate", options->frame_rate_hz, "The cameras' images in a second");
   command.footer(
       "Examples:\n"
       "  keel simulate room --out room.keel\n"
+      "  keel simulate loop --out loop.keel --fault slip:wheel:50:55 --fault die:lidar:20:22\n"
       "  keel simulate crowd --out crowd.keel --use imu,camera --width 752 --height 480\n"
       "  keel simulate street --out street.keel --seed 3 --duration 60 --beams 64 --columns 1024");
   command.callback([options] { simulate_command(*options, std::cout); });

@@ -50,6 +50,21 @@ void override_camera(const SimulateOptions& options, sim::CameraSpec& camera) {
   }
 }
 
+void override_sensors(const SimulateOptions& options, sim::Scenario& scenario) {
+  if (!options.use) {
+    return;
+  }
+  const SensorSet use = SensorSet::parse(*options.use);
+  if (use.wheel() && scenario.wheel_count == 0) {
+    throw InputError(fmt::format(
+        "--use names the wheels, and nothing drives on wheels in \"{}\"; try aisle or loop",
+        options.scenario));
+  }
+  scenario.lidar_count = use.lidar() ? 1 : 0;
+  scenario.camera_count = use.cameras();
+  scenario.wheel_count = use.wheel() ? 1 : 0;
+}
+
 }  // namespace
 
 void simulate_command(const SimulateOptions& options, std::ostream& out) {
@@ -60,9 +75,8 @@ void simulate_command(const SimulateOptions& options, std::ostream& out) {
   override_within("--beams", options.beams, 1.0, kMostSimulatedBeams, scenario.lidar.beams);
   override_within("--columns", options.columns, 1.0, kMostSimulatedColumns, scenario.lidar.columns);
   override_camera(options, scenario.camera);
-  const SensorSet use = SensorSet::parse(options.use);
-  scenario.lidar_count = use.lidar() ? 1 : 0;
-  scenario.camera_count = use.cameras();
+  override_sensors(options, scenario);
+  scenario.faults = options.faults;
 
   sim::Simulator simulator(scenario);
   const auto truth_path = std::filesystem::path(options.out).replace_extension(".truth.tum");
@@ -70,9 +84,11 @@ void simulate_command(const SimulateOptions& options, std::ostream& out) {
   StagedFile truth(truth_path);
   while (const std::optional<Reading> reading = simulator.next()) {
     log.write(as_record(*reading));
-    if (const auto* imu = std::get_if<keel_imu>(&*reading)) {
-      truth.write(tum_line(simulator.truth_at(imu->time_ns)));
-    }
+  }
+  // Not at the stamps in the log, which a fault may drop or falsify.
+  const double rate_hz = scenario.imu.rate_hz;
+  for (std::uint32_t tick = 0; tick / rate_hz <= scenario.duration_s; ++tick) {
+    truth.write(tum_line(simulator.truth_at(sim::stamp_at(tick / rate_hz))));
   }
   log.finish();
   truth.commit();

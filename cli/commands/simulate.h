@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace keel::cli {
 
@@ -16,7 +17,8 @@ struct SimulateOptions {
   std::optional<double> duration_s;
   std::optional<std::uint32_t> beams;
   std::optional<std::uint32_t> columns;
-  std::string use = "imu,lidar";
+  std::optional<std::string> use;
+  std::vector<std::string> faults;
   std::optional<std::uint32_t> width;
   std::optional<std::uint32_t> height;
   std::optional<double> frame_rate_hz;

@@ -51,12 +51,7 @@ class Camera final : public Sensor {
   Delivery measure() override {
     const double stamp_s = (static_cast<double>(count_++) + 0.5) / spec_.rate_hz;
     const double time_s = stamp_s + spec_.time_offset_s;
-    if (image_.sensor == 1 && time_s >= spec_.right_dies_s) {
-      return {Image{}, std::numeric_limits<double>::infinity(), 0.0};
-    }
-    if (image_.pixels.empty() || !spec_.frozen.holds(time_s)) {
-      expose(time_s);
-    }
+    expose(time_s);
     image_.time_ns = stamp_at(stamp_s);
     const double end_s = time_s + 0.5 * spec_.exposure_s;
     return {image_, end_s, end_s + spec_.delay.least_s + spec_.delay.jitter_s * random_.uniform()};
@@ -78,8 +73,8 @@ class Camera final : public Sensor {
     for (int instant = 0; instant < instants; ++instant) {
       const double time_s = middle_s + spec_.exposure_s * ((instant + 0.5) / instants - 0.5);
       const double weight = scenario_.light(time_s) / instants;
-      const std::vector<float>& greys = renderer_.render(
-          kinematics_at(scenario_.motion, time_s).T_world_imu * T_imu_camera_, time_s);
+      const std::vector<float>& greys =
+          renderer_.render(viewpoint_at(scenario_, time_s) * T_imu_camera_, time_s);
       for (std::size_t i = 0; i < light.size(); ++i) {
         light[i] += weight * greys[i];
       }

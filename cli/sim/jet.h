@@ -41,6 +41,14 @@ inline Jet cosine(const Jet& a) {
   return chain({c, -std::sin(a.value), -c}, a);
 }
 
+/// From 0 to 1 as `u` goes from 0 to 1, with no jump in rate or acceleration.
+inline Jet smooth_step(const Jet& u) {
+  if (u.value <= 0.0 || u.value >= 1.0) {
+    return {u.value <= 0.0 ? 0.0 : 1.0};
+  }
+  return u * u * u * (10.0 + u * (-15.0 + 6.0 * u));
+}
+
 /// A clock that stands at zero for `rest_s`, then reaches normal speed smoothly over `ramp_s`.
 inline Jet after_rest(const Jet& time_s, double rest_s, double ramp_s) {
   const Jet u = (1.0 / ramp_s) * (-rest_s + time_s);
@@ -50,7 +58,7 @@ inline Jet after_rest(const Jet& time_s, double rest_s, double ramp_s) {
   if (u.value >= 1.0) {
     return ramp_s * (-0.5 + u);
   }
-  return ramp_s * (u * u * u * u * (2.5 + u * (-3.0 + u)));  // The integral of a quintic step.
+  return ramp_s * (u * u * u * u * (2.5 + u * (-3.0 + u)));  // The integral of smooth_step().
 }
 
 }  // namespace keel::cli::sim

@@ -12,8 +12,17 @@ Kinematics kinematics_at(const Motion& motion, double time_s) {
   const Eigen::Vector3d pitch_axis(0.0, std::cos(roll.value), -std::sin(roll.value));
   const Eigen::Vector3d yaw_axis = T_world_imu.linear().row(2).transpose();
   return {T_world_imu,
+          {x.rate, y.rate, z.rate},
           {x.acceleration, y.acceleration, z.acceleration},
           roll.rate * Eigen::Vector3d::UnitX() + pitch.rate * pitch_axis + yaw.rate * yaw_axis};
+}
+
+Eigen::Isometry3d viewpoint_at(const Scenario& scenario, double time_s) {
+  Eigen::Isometry3d T_world_imu = kinematics_at(scenario.motion, time_s).T_world_imu;
+  if (scenario.repeat_m > 0.0) {
+    T_world_imu.translation().x() = std::fmod(T_world_imu.translation().x(), scenario.repeat_m);
+  }
+  return T_world_imu;
 }
 
 Eigen::Isometry3d transform_of(const Placement& placement) {

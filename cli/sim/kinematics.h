@@ -11,11 +11,15 @@ namespace keel::cli::sim {
 
 struct Kinematics {
   Eigen::Isometry3d T_world_imu;
+  Eigen::Vector3d velocity_world_m_s;
   Eigen::Vector3d acceleration_world_m_s2;
   Eigen::Vector3d angular_rate_imu_rad_s;
 };
 
 [[nodiscard]] Kinematics kinematics_at(const Motion& motion, double time_s);
+
+/// The IMU's pose among the scenario's solids: in a world that repeats, within the first repeat.
+[[nodiscard]] Eigen::Isometry3d viewpoint_at(const Scenario& scenario, double time_s);
 
 /// Maps points from the placed frame to its parent.
 [[nodiscard]] Eigen::Isometry3d transform_of(const Placement& placement);

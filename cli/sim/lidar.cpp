@@ -12,8 +12,8 @@ namespace {
 class Lidar final : public Sensor {
  public:
   explicit Lidar(const Scenario& scenario)
-      : spec_(scenario.lidar),
-        motion_(scenario.motion),
+      : scenario_(scenario),
+        spec_(scenario.lidar),
         T_imu_lidar_(transform_of(spec_.in_imu)),
         world_(scenario.solids),
         random_(scenario.seed, Stream::kLidar) {
@@ -31,6 +31,9 @@ class Lidar final : public Sensor {
     describe_setting(config, "lidar0.min_range_m", {spec_.min_range_m});
     describe_setting(config, "lidar0.max_range_m", {spec_.max_range_m});
     describe_setting(config, "lidar0.range_sigma_m", {spec_.range_sigma_m});
+    if (scenario_.map_voxels > 0) {
+      describe_setting(config, "capacity.voxels", {static_cast<double>(scenario_.map_voxels)});
+    }
   }
 
   Delivery measure() override {
@@ -52,7 +55,7 @@ class Lidar final : public Sensor {
   void fire_column(double start_s, double offset_s, double azimuth_rad,
                    std::vector<keel_point>& points) {
     const Eigen::Isometry3d T_lidar_fan(Eigen::AngleAxisd(azimuth_rad, Eigen::Vector3d::UnitZ()));
-    const Eigen::Isometry3d T_world_imu = kinematics_at(motion_, start_s + offset_s).T_world_imu;
+    const Eigen::Isometry3d T_world_imu = viewpoint_at(scenario_, start_s + offset_s);
     world_.move_to(start_s + offset_s);
     world_.aim(T_world_imu * T_imu_lidar_ * T_lidar_fan, spec_.max_range_m);
     for (const Eigen::Vector2d& beam : beams_) {
@@ -75,8 +78,8 @@ class Lidar final : public Sensor {
     return true_range_m + random_.normal(spec_.range_sigma_m);
   }
 
+  const Scenario& scenario_;
   const LidarSpec& spec_;
-  const Motion& motion_;
   Eigen::Isometry3d T_imu_lidar_;
   World world_;
   Random random_;

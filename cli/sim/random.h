@@ -12,7 +12,9 @@ enum class Stream : std::uint64_t {
   kLidar = 3,
   kLeftCamera = 4,
   kRightCamera = 5,
-  kTexture = 6
+  kTexture = 6,
+  kWheels = 7,
+  kFaults = 8
 };
 
 /// SplitMix64. The standard library's distributions differ between implementations.

@@ -6,25 +6,12 @@
 #include <cctype>
 
 #include "formats/input_error.h"
+#include "sim/ground_scenarios.h"
+#include "sim/parts.h"
 #include "sim/random.h"
 
 namespace keel::cli::sim {
 namespace {
-
-constexpr double kQuarterTurnRad = kHalfTurnRad / 2.0;
-
-Solid box(const Triple& size_m, const Triple& centre_m, const Triple& roll_pitch_yaw_rad = {}) {
-  return {Shape::kBox, size_m, {centre_m, roll_pitch_yaw_rad}};
-}
-
-Solid cylinder(double diameter_m, double length_m, const Triple& centre_m,
-               const Triple& roll_pitch_yaw_rad = {}) {
-  return {Shape::kCylinder, {diameter_m, diameter_m, length_m}, {centre_m, roll_pitch_yaw_rad}};
-}
-
-Jet wave(double amplitude, double period_s, const Jet& time_s, double phase_rad = 0.0) {
-  return amplitude * sine(phase_rad + (2.0 * kHalfTurnRad / period_s) * time_s);
-}
 
 /// Furniture around (x_m, 0), clear of the middle 6 x 4 m.
 void furnish(std::vector<Solid>& solids, double x_m) {
@@ -190,14 +177,19 @@ struct NamedScenario {
   Scenario (*make)();
 };
 
-constexpr std::array<NamedScenario, 8> kScenarios = {{{"room", room},
-                                                      {"moving", moving},
-                                                      {"tunnel", tunnel},
-                                                      {"street", street},
-                                                      {"tank", tank},
-                                                      {"blur", blur},
-                                                      {"stripes", stripes},
-                                                      {"crowd", crowd}}};
+constexpr std::array<NamedScenario, 13> kScenarios = {{{"room", room},
+                                                       {"moving", moving},
+                                                       {"tunnel", tunnel},
+                                                       {"street", street},
+                                                       {"tank", tank},
+                                                       {"blur", blur},
+                                                       {"stripes", stripes},
+                                                       {"crowd", crowd},
+                                                       {"aisle", aisle},
+                                                       {"board", board},
+                                                       {"parked", parked},
+                                                       {"creep", creep},
+                                                       {"loop", loop}}};
 
 }  // namespace
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -115,24 +114,36 @@ struct CameraSpec {
   double noise_sigma_grey = 2.0;
   double exposure_s = 0.0;     ///< Blurs the image, and leaves its brightness alone.
   double time_offset_s = 0.0;  ///< Images are taken this long after their stamps. Not declared.
-  Interval frozen;             ///< The last image comes again, under new stamps.
-  double right_dies_s = std::numeric_limits<double>::infinity();
   Delay delay{0.01, 0.01};
+};
+
+/// A differential drive's odometry: the speed along the base's x and the rate about its z.
+struct WheelSpec {
+  double rate_hz = 50.0;
+  double speed_sigma_m_s = 0.02;
+  double yaw_rate_sigma_rad_s = 0.02;
+  double scale_sigma = 0.01;  ///< Of the wheels' size, as a share. Drawn once, and not declared.
+  Delay delay{0.004, 0.004};
 };
 
 struct Scenario {
   double duration_s = 0.0;
   std::uint64_t seed = 1;  ///< Of noise, biases and delays. The world and the motion are fixed.
   std::vector<Solid> solids;
+  double repeat_m = 0.0;  ///< If not zero, the view repeats this often along x, without end.
   Paint paint;
   /// Multiplies every pixel: 0.01 is darkness and 50 is glare.
   std::function<double(double time_s)> light = [](double /*time_s*/) { return 1.0; };
   Motion motion;
   std::uint32_t lidar_count = 1;   ///< 0 or 1.
   std::uint32_t camera_count = 0;  ///< 0 to 2.
+  std::uint32_t wheel_count = 0;   ///< 0, or 1 if the motion is a ground robot's.
   ImuSpec imu;
   LidarSpec lidar;
   CameraSpec camera;
+  WheelSpec wheel;
+  std::uint32_t map_voxels = 0;     ///< If not zero, the log's capacity.voxels.
+  std::vector<std::string> faults;  ///< As parse_fault() takes them.
 };
 
 /// Throws InputError, with the names that exist, for any other name. Letter case is ignored.

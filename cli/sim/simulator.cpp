@@ -6,18 +6,28 @@
 
 namespace keel::cli::sim {
 
-Simulator::Simulator(Scenario scenario) : scenario_(std::move(scenario)) {
+Simulator::Simulator(Scenario scenario)
+    : scenario_(std::move(scenario)),
+      channels_(channels_of(scenario_)),
+      injector_(scenario_.faults, config(), scenario_.seed) {}
+
+std::vector<Simulator::Channel> Simulator::channels_of(const Scenario& scenario) {
+  std::vector<Channel> channels;
   const auto add = [&](std::unique_ptr<Sensor> sensor) {
     Delivery first = sensor->measure();
-    channels_.push_back({std::move(sensor), std::move(first)});
+    channels.push_back({std::move(sensor), std::move(first)});
   };
-  add(make_imu(scenario_));
-  if (scenario_.lidar_count > 0) {
-    add(make_lidar(scenario_));
+  add(make_imu(scenario));
+  if (scenario.lidar_count > 0) {
+    add(make_lidar(scenario));
   }
-  for (std::uint32_t index = 0; index < scenario_.camera_count; ++index) {
-    add(make_camera(scenario_, index));
+  for (std::uint32_t index = 0; index < scenario.camera_count; ++index) {
+    add(make_camera(scenario, index));
   }
+  if (scenario.wheel_count > 0) {
+    add(make_wheels(scenario));
+  }
+  return channels;
 }
 
 keel_config Simulator::config() const {
@@ -30,6 +40,10 @@ keel_config Simulator::config() const {
 }
 
 std::optional<Reading> Simulator::next() {
+  return injector_.next([this] { return next_clean(); });
+}
+
+std::optional<Reading> Simulator::next_clean() {
   Channel* first = nullptr;
   for (Channel& channel : channels_) {
     if (channel.pending.complete_s <= scenario_.duration_s &&

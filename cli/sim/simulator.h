@@ -5,13 +5,14 @@
 
 #include "formats/source.h"
 #include "formats/tum.h"
+#include "sim/fault_injector.h"
 #include "sim/scenario.h"
 #include "sim/sensor.h"
 
 namespace keel::cli::sim {
 
-/// Streams a scenario's readings in order of arrival. It holds one reading for each sensor,
-/// however long the scenario lasts.
+/// Streams a scenario's readings in order of arrival. Beside those that lag, it holds one reading
+/// for each sensor, however long the scenario lasts.
 class Simulator final : public Source {
  public:
   explicit Simulator(Scenario scenario);
@@ -28,8 +29,12 @@ class Simulator final : public Source {
     Delivery pending;
   };
 
+  static std::vector<Channel> channels_of(const Scenario& scenario);
+  std::optional<Reading> next_clean();
+
   Scenario scenario_;
   std::vector<Channel> channels_;
+  FaultInjector injector_;
 };
 
 }  // namespace keel::cli::sim

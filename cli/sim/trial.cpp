@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/kinematics.h"
 #include "sim/simulator.h"
@@ -24,6 +25,7 @@ struct Pusher {
   keel_status operator()(const keel_wheel& wheel) const {
     return keel_push_wheel(estimator, &wheel);
   }
+
   keel_status operator()(const Scan& scan) const {
     const keel_scan view{scan.time_ns, scan.sensor, 0, scan.points.data(), scan.points.size()};
     return keel_push_scan(estimator, &view);
@@ -35,6 +37,14 @@ struct Pusher {
     return keel_push_image(estimator, &view);
   }
 };
+
+template <typename Next>
+void feed_trial(Trial& trial, bool faulty, Next next) {
+  while (const std::optional<Reading> reading = next()) {
+    const keel_status status = trial.offer(*reading);
+    require_trial_ok(faulty ? KEEL_OK : status);
+  }
+}
 
 }  // namespace
 
@@ -54,10 +64,15 @@ Trial::Trial(const keel_config& config) : config_(config) {
                              &estimator_));
 }
 
-void Trial::push(const Reading& reading) {
-  require_trial_ok(std::visit(Pusher{estimator_}, reading));
+void Trial::push(const Reading& reading) { require_trial_ok(offer(reading)); }
+
+keel_status Trial::offer(const Reading& reading) {
+  const keel_status status = std::visit(Pusher{estimator_}, reading);
   drain(moments_);
+  return status;
 }
+
+std::vector<ScenarioOutcome::Moment> Trial::take_moments() { return std::exchange(moments_, {}); }
 
 std::vector<ScenarioOutcome::Moment> Trial::foresee(const std::vector<keel_imu>& readings) {
   // The arena is the estimator's whole state, so putting its bytes back undoes any call.
@@ -103,6 +118,10 @@ void Trial::drain(std::vector<ScenarioOutcome::Moment>& moments) {
     ScenarioOutcome::Moment& moment = moments.emplace_back();
     require_trial_ok(keel_get_state(estimator_, &moment.state));
     moment.time_s = sim::time_at(moment.state.time_ns);
+    require_trial_ok(keel_get_health(estimator_, KEEL_SENSOR_IMU, 0, &moment.imu));
+    if (config_.wheel_count > 0) {
+      require_trial_ok(keel_get_health(estimator_, KEEL_SENSOR_WHEEL, 0, &moment.wheel));
+    }
     if (config_.lidar_count > 0) {
       require_trial_ok(keel_get_health(estimator_, KEEL_SENSOR_LIDAR, 0, &moment.lidar));
     }
@@ -115,10 +134,28 @@ void Trial::drain(std::vector<ScenarioOutcome::Moment>& moments) {
 ScenarioOutcome run_scenario(const sim::Scenario& scenario) {
   sim::Simulator simulator(scenario);
   Trial trial(simulator.config());
-  while (const std::optional<Reading> reading = simulator.next()) {
-    trial.push(*reading);
-  }
+  feed_trial(trial, !scenario.faults.empty(), [&] { return simulator.next(); });
   return trial.finish(scenario.motion);
+}
+
+Recording::Recording(const sim::Scenario& scenario) : motion(scenario.motion), seed(scenario.seed) {
+  sim::Simulator simulator(scenario);
+  config = simulator.config();
+  while (std::optional<Reading> reading = simulator.next()) {
+    readings.push_back(std::move(*reading));
+  }
+}
+
+ScenarioOutcome Recording::run(const keel_config& settings,
+                               const std::vector<std::string>& faults) const {
+  Trial trial(settings);
+  sim::FaultInjector injector(faults, config, seed);
+  auto stored = readings.begin();
+  const sim::FaultInjector::Supply supply = [&] {
+    return stored == readings.end() ? std::nullopt : std::optional(*stored++);
+  };
+  feed_trial(trial, !faults.empty(), [&] { return injector.next(supply); });
+  return trial.finish(motion);
 }
 
 }  // namespace keel::cli

@@ -92,7 +92,7 @@ std::optional<keel_state> prior_of(Trial& trial, const std::vector<Reading>& rea
 AblationRun replay_with_priors(const Recording& recording, const Variant& variant) {
   constexpr std::size_t kImagesBetweenPriors = 6;  // Even, so that each is the first of a pair.
   constexpr std::size_t kImagesBeforeMotion = 80;
-  Trial trial(recording.config_of(variant));
+  Trial trial(config_of(recording.config, variant));
   AblationRun run;
   std::size_t images = 0;
   for (std::size_t i = 0; i < recording.readings.size(); ++i) {

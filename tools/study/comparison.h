@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/source.h"
-#include "sim/scenario.h"
+#include "sim/tables.h"
+#include "sim/trial.h"
 
 namespace keel::cli::study {
 
@@ -15,18 +15,6 @@ struct Variant {
   std::vector<std::string> settings;  ///< As --set takes them.
 };
 
-/// A scenario, simulated once.
-struct Recording {
-  explicit Recording(const sim::Scenario& scenario);
-
-  [[nodiscard]] keel_config config_of(const Variant& variant) const;
-
-  keel_config config{};
-  sim::Motion motion;
-  std::vector<Reading> readings;
-};
-
-/// A Markdown table and a blank line. The first row is the header; the first column names the rows.
-[[nodiscard]] std::string markdown_table(const std::vector<std::vector<std::string>>& rows);
+[[nodiscard]] keel_config config_of(keel_config config, const Variant& variant);
 
 }  // namespace keel::cli::study

@@ -5,12 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <sstream>
 #include <vector>
 
 #include "formats/input_error.h"
-#include "formats/staged_file.h"
+#include "sim/tables.h"
 #include "studies.h"
 
 namespace keel::cli::study {
@@ -33,22 +31,6 @@ Study study_named(const std::string& name) {
   }
   throw InputError(
       fmt::format("no study is named \"{}\"; choose from {}", name, fmt::join(names, ", ")));
-}
-
-void replace_tables(const std::string& path, const std::string& name, const std::string& tables) {
-  std::ostringstream content;
-  content << std::ifstream(path).rdbuf();
-  const std::string page = content.str();
-  const std::string opening = fmt::format("<!-- {} -->", name);
-  const std::string closing = fmt::format("<!-- /{} -->", name);
-  const std::size_t from = page.find(opening);
-  const std::size_t to = page.find(closing, from);
-  if (to == std::string::npos) {
-    throw InputError(fmt::format("{}: cannot find {} followed by {}", path, opening, closing));
-  }
-  StagedFile file(path);
-  file.write(fmt::format("{}{}\n\n{}{}", page.substr(0, from), opening, tables, page.substr(to)));
-  file.commit();
 }
 
 void run_studies(std::vector<std::string> arguments) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "sim/trial.h"
@@ -70,7 +71,7 @@ TEST(Stereo, GlareDropsTheCameraAndItRejoins) {
 
 TEST(Stereo, FrozenFramesDropTheCameraAndItRejoins) {
   sim::Scenario scenario = filmed("room", 6.0);
-  scenario.camera.frozen = kOutage;
+  scenario.faults = {fmt::format("freeze:camera:{}:{}", kOutage.from_s, kOutage.to_s)};
   expect_dropped_and_rejoined(scenario);
 }
 
@@ -93,7 +94,7 @@ TEST(Stereo, AnEquidistantLensOf140DegreesIsTrackedToACentimetre) {
 
 TEST(Stereo, TheLeftCameraCarriesOnWhenTheRightOneDies) {
   sim::Scenario scenario = filmed("room", 8.0);
-  scenario.camera.right_dies_s = 3.0;
+  scenario.faults = {"die:cam1:3:end"};
   const ScenarioOutcome outcome = expect_filmed_within(scenario, 0.01);
   EXPECT_EQ(outcome.at(2.8).camera[1].condition, KEEL_CONDITION_OK);
   EXPECT_EQ(outcome.at(7.0).camera[0].condition, KEEL_CONDITION_OK);
