@@ -9,7 +9,9 @@ namespace keel::cli::sim {
 Simulator::Simulator(Scenario scenario)
     : scenario_(std::move(scenario)),
       channels_(channels_of(scenario_)),
-      injector_(scenario_.faults, config(), scenario_.seed) {}
+      // Tests use flawless sensors, which no valid configuration describes.
+      injector_(scenario_.faults, scenario_.faults.empty() ? keel_config{} : config(),
+                scenario_.seed) {}
 
 std::vector<Simulator::Channel> Simulator::channels_of(const Scenario& scenario) {
   std::vector<Channel> channels;

@@ -1,6 +1,6 @@
 // Usage: keel_study [--into PAGE.md] [NAME...]
-// Prints the tables of the named studies, or of all. With --into, each study's tables also replace
-// what lies between <!-- NAME --> and <!-- /NAME --> in the page.
+// Prints the tables of the named studies, or of all but `long`. With --into, each study's tables
+// also replace what lies between <!-- NAME --> and <!-- /NAME --> in the page.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,9 +17,13 @@ namespace {
 struct Study {
   const char* name;
   std::string (*run)();
+  bool by_default;
 };
 
-constexpr std::array kStudies = {Study{"ablation", ablation}};
+constexpr std::array kStudies = {Study{"ablation", ablation, true}, Study{"loop", dark_loop, true},
+                                 Study{"board", board_crossing, true},
+                                 Study{"parked", parked_hour, true},
+                                 Study{"long", long_drive, false}};
 
 Study study_named(const std::string& name) {
   std::vector<std::string> names;
@@ -42,7 +46,8 @@ void run_studies(std::vector<std::string> arguments) {
   std::vector<Study> chosen(arguments.size());
   std::transform(arguments.begin(), arguments.end(), chosen.begin(), study_named);
   if (chosen.empty()) {
-    chosen.assign(kStudies.begin(), kStudies.end());
+    std::copy_if(kStudies.begin(), kStudies.end(), std::back_inserter(chosen),
+                 [](const Study& study) { return study.by_default; });
   }
   for (const Study& study : chosen) {
     const std::string tables = study.run();

@@ -6,5 +6,9 @@
 namespace keel::cli::study {
 
 [[nodiscard]] std::string ablation();
+[[nodiscard]] std::string dark_loop();
+[[nodiscard]] std::string board_crossing();
+[[nodiscard]] std::string parked_hour();
+[[nodiscard]] std::string long_drive();
 
 }  // namespace keel::cli::study
