@@ -39,6 +39,7 @@ Scenario flawless(const std::string& name, double duration_s) {
   scenario.lidar.lost_share = 0.0;
   scenario.lidar.false_share = 0.0;
   scenario.lidar.columns = 60;
+  scenario.wheel_count = 0;
   return scenario;
 }
 
