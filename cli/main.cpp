@@ -160,6 +160,7 @@ void add_simulate(CLI::App& app) {
   command.add_option("--width", options->width, "Of the images, in pixels");
   command.add_option("--height", options->height, "Of the images, in pixels");
   command.add_option("--frame-rate", options->frame_rate_hz, "The cameras' images in a second");
+  command.add_option("--wheel-rate", options->wheel_rate_hz, "The wheels' readings in a second");
   command.footer(
       "Examples:\n"
       "  keel simulate room --out room.keel\n"

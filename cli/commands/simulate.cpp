@@ -21,6 +21,8 @@ constexpr double kLeastSimulatedSidePx = 96.0;
 constexpr double kMostSimulatedSidePx = 2048.0;
 constexpr double kLeastSimulatedFrameRateHz = 1.0;
 constexpr double kMostSimulatedFrameRateHz = 100.0;
+constexpr double kLeastSimulatedWheelRateHz = 5.0;
+constexpr double kMostSimulatedWheelRateHz = 200.0;
 
 template <typename T>
 void override_within(const char* flag, const std::optional<T>& value, double least, double most,
@@ -74,6 +76,8 @@ void simulate_command(const SimulateOptions& options, std::ostream& out) {
                   scenario.duration_s);
   override_within("--beams", options.beams, 1.0, kMostSimulatedBeams, scenario.lidar.beams);
   override_within("--columns", options.columns, 1.0, kMostSimulatedColumns, scenario.lidar.columns);
+  override_within("--wheel-rate", options.wheel_rate_hz, kLeastSimulatedWheelRateHz,
+                  kMostSimulatedWheelRateHz, scenario.wheel.rate_hz);
   override_camera(options, scenario.camera);
   override_sensors(options, scenario);
   scenario.faults = options.faults;

@@ -22,6 +22,7 @@ struct SimulateOptions {
   std::optional<std::uint32_t> width;
   std::optional<std::uint32_t> height;
   std::optional<double> frame_rate_hz;
+  std::optional<double> wheel_rate_hz;
 };
 
 /// `keel simulate`: writes LOG.keel and LOG.truth.tum. Throws InputError.

@@ -57,6 +57,10 @@ TEST_F(Golden, TheStereoWalkReplaysExactlyAndAccurately) {
   expect_exact_and_accurate("stereo", 5.0, 0.01);
 }
 
+TEST_F(Golden, TheSlippingDriveReplaysExactlyAndAccurately) {
+  expect_exact_and_accurate("wheels", 10.0, 0.03);
+}
+
 TEST_F(Golden, AFreshLogScoresWellAndARefusedCommandLeavesItWhole) {
   std::ostringstream out;
   SimulateOptions options;
@@ -69,6 +73,12 @@ TEST_F(Golden, AFreshLogScoresWellAndARefusedCommandLeavesItWhole) {
   EXPECT_THROW(simulate_command(options, out), InputError);
   options.beams.reset();
   options.height = 400;
+  EXPECT_THROW(simulate_command(options, out), InputError);
+  options.height.reset();
+  options.use = "imu,wheel";
+  EXPECT_THROW(simulate_command(options, out), InputError);
+  options.use.reset();
+  options.faults = {"slip:wheel:1:2"};
   EXPECT_THROW(simulate_command(options, out), InputError);
   expect_accurate(options.out, 4.0, 0.01);
 }
