@@ -131,7 +131,8 @@ void Estimator::propagate(std::int64_t to_ns) {
 
 void Estimator::fuse(int aid) {
   const SensorPolicy policy = monitor_.policy(aid, phase_ == Phase::kSettling);
-  filter_.freeze_biases(monitor_.biases_frozen());
+  // Against the IMU alone the wheels' scale is all but unobservable, and vibration shrinks it.
+  filter_.freeze({monitor_.biases_frozen(), aid == kWheels && !policy.outranked});
   if (is_lidar(aid)) {
     const LidarInput& input = inbox_.lidar(aid);
     const Scan& scan = input.queue().front();

@@ -11,7 +11,8 @@ namespace {
 /// What the filter takes as exact and a good calibration is not: lever arms, and ranges or
 /// baselines.
 constexpr double kLeverSigma_m = 0.005;
-constexpr double kScaleSigma = 0.001;
+constexpr double kRangeScaleSigma = 0.0004;
+constexpr double kBaselineScaleSigma = 0.002;
 
 constexpr double kHeldSigmas = 1;
 
@@ -46,7 +47,8 @@ Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map) {
   }
   estimate.covariance = ((estimate.covariance + estimate.covariance.transpose()) / 2).eval();
   estimate.covariance.diagonal().segment<3>(kPosition).array() +=
-      square(kLeverSigma_m) + square(kScaleSigma) * state.T_world_imu.p.squaredNorm();
+      square(kLeverSigma_m) + square(map != nullptr ? kRangeScaleSigma : kBaselineScaleSigma) *
+                                  state.T_world_imu.p.squaredNorm();
   return estimate;
 }
 

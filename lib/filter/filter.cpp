@@ -203,11 +203,17 @@ bool Filter::solve(int count, double inflation) {
 }
 
 void Filter::commit(int count) {
-  const Mat6 biases = P_.get<6>(kGyroBias, kGyroBias);
+  constexpr int kSlow = kFirstCloneColumn - kGyroBias;
+  const auto is_frozen = [&](int column) {
+    return column < kNavDimension ? frozen_.biases : column == kWheelScale && frozen_.wheel_scale;
+  };
+  const Mat<kSlow> before = P_.get<kSlow>(kGyroBias, kGyroBias);
   add_gram(augmented_.from(0, padded_columns(count)), count, dimension_, -1, P_);
-  if (biases_frozen_) {
-    P_.set(kGyroBias, kGyroBias, biases);
-    std::fill_n(correction_.row(0) + kGyroBias, 6, 0.0);
+  for (int r = kGyroBias; r < kFirstCloneColumn; ++r) {
+    for (int c = kGyroBias; c < kFirstCloneColumn; ++c) {
+      P_(r, c) = is_frozen(r) && is_frozen(c) ? before(r - kGyroBias, c - kGyroBias) : P_(r, c);
+    }
+    correction_(0, r) = is_frozen(r) ? 0 : correction_(0, r);
   }
   correct(correction_.row(0));
 }

@@ -104,8 +104,12 @@ class Filter {
   [[nodiscard]] bool solve(int count, double inflation);
   void commit(int count);
 
-  /// Makes the biases consider states: updates allow for their errors, but do not correct them.
-  void freeze_biases(bool frozen) { biases_frozen_ = frozen; }
+  /// Makes consider states: updates allow for their errors, but do not correct them.
+  struct Frozen {
+    bool biases = false;
+    bool wheel_scale = false;
+  };
+  void freeze(const Frozen& frozen) { frozen_ = frozen; }
 
   /// The last solved correction of three errors, squared, over what its covariance expected.
   double correction_nis(int first) const;
@@ -122,7 +126,7 @@ class Filter {
   double gravity_m_s2_;
   NavState state_;
   Calibration calibration_;
-  bool biases_frozen_ = false;
+  Frozen frozen_;
   Span<Pose> clones_;
   Span<Vec3> landmarks_world_m_;
   Dense P_;

@@ -12,10 +12,10 @@ constexpr double kRoughnessTime_s = 0.2;
 constexpr double kGapGyroPsd = square(0.2);
 constexpr double kGapAccelPsd = square(1.5);
 
-/// Vibration is mostly real motion, which integrates rightly. Only this share of it, in variance,
-/// is aliasing and rectification.
-constexpr double kGyroRoughnessShare = 0.3;
-constexpr double kAccelRoughnessShare = 0.1;
+/// Vibration is mostly real motion, which a quick IMU integrates rightly. The share of it that is
+/// aliasing, in variance, grows with the interval between readings, and is all of it from these on.
+constexpr double kGyroAliasingInterval_ns = 17e6;
+constexpr double kAccelAliasingInterval_ns = 50e6;
 
 /// The second difference of white noise has six times its variance, on each of three axes.
 double roughness_psd(const Vec3& first, const Vec3& second, const Vec3& third, double period_s) {
@@ -109,8 +109,10 @@ ImuSegment ImuHistory::segment(std::size_t next, std::int64_t from_ns, std::int6
           a.rate_rad_s + end * rate_change,
           a.force_m_s2 + begin * force_change,
           a.force_m_s2 + end * force_change,
-          std::max(model_.gyro_psd, kGyroRoughnessShare * after.gyro_roughness),
-          std::max(model_.accel_psd, kAccelRoughnessShare * after.accel_roughness),
+          std::max(model_.gyro_psd,
+                   std::min(interval_ns / kGyroAliasingInterval_ns, 1.0) * after.gyro_roughness),
+          std::max(model_.accel_psd,
+                   std::min(interval_ns / kAccelAliasingInterval_ns, 1.0) * after.accel_roughness),
           guess ? kGapGyroPsd : 0,
           guess ? kGapAccelPsd : 0};
 }

@@ -6,11 +6,13 @@ namespace {
 
 constexpr double kAccuracy_m = 0.02;
 
-void expect_tracks(const Session& session, const Path& path, keel_reason reason = KEEL_REASON_NONE) {
- ASSERT_TRUE(session.is_honest_about(path));
+void expect_tracks(const Session& session, const Path& path,
+                   keel_reason reason = KEEL_REASON_NONE) {
+  ASSERT_TRUE(session.is_honest_about(path));
   EXPECT_LT(time_of(session.states().front().time_ns), 1);
-  EXPECT_EQ(session.states().back().trust, reason == KEEL_REASON_NONE ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED);
- EXPECT_EQ(session.states().back().reason, reason);
+  EXPECT_EQ(session.states().back().trust,
+            reason == KEEL_REASON_NONE ? KEEL_TRUST_GOOD : KEEL_TRUST_DEGRADED);
+  EXPECT_EQ(session.states().back().reason, reason);
   EXPECT_EQ(session.states().back().jumps, 0U);
   for (const keel_state& state : session.states()) {
     const Isometry3d truth = session.T_world_room(path) * path(time_of(state.time_ns));

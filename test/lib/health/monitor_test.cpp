@@ -83,10 +83,11 @@ TEST_F(Monitoring, TrustIsLostJustPastTheBoundOrWithoutOne) {
 
 TEST_F(Monitoring, OneSensorThatDisagreesDegradesTrustInFullMode) {
   monitor = Monitor({true, kLostBound_m, {}, false, {true, true}});
- monitor.observe(1, now_ns, {Outcome::kDisagrees}, false);
+  monitor.observe(1, now_ns, {Outcome::kDisagrees}, false);
   publish(fused_record());
-  EXPECT_EQ(monitor.mode(), KEEL_MODE_FULL); EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
- EXPECT_EQ(monitor.verdict(0).reason, KEEL_REASON_DISAGREEMENT);
+  EXPECT_EQ(monitor.mode(), KEEL_MODE_FULL);
+  EXPECT_EQ(monitor.verdict(0).trust, KEEL_TRUST_DEGRADED);
+  EXPECT_EQ(monitor.verdict(0).reason, KEEL_REASON_DISAGREEMENT);
 }
 
 TEST_F(Monitoring, ImuTroubleDegradesTrustAndALongGapLosesIt) {
