@@ -384,6 +384,7 @@ typedef enum keel_reason {
   KEEL_REASON_IMU_GAP = 7,  /* Silent or stuck. If no sensor held the pose, `lost` until reset. */
   KEEL_REASON_NUMERICS = 8, /* The numbers broke down: `lost` until keel_reset(). */
   KEEL_REASON_STALE = 9,    /* The predictor has had no new state for too long. */
+  KEEL_REASON_LIDAR_COVERED = 10, /* Much or all of a LiDAR's view is gone. */
   KEEL_WIDEN(KEEL_REASON)
 } keel_reason;
 

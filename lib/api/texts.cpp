@@ -112,6 +112,8 @@ const char* keel_reason_text(keel_reason reason) {
       return "numerics";
     case KEEL_REASON_STALE:
       return "stale";
+    case KEEL_REASON_LIDAR_COVERED:
+      return "lidar_covered";
     default:
       return "unknown";
   }

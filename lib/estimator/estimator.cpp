@@ -193,15 +193,15 @@ void Estimator::publish() {
   const std::int64_t now_ns = filter_.state().time_ns;
   const ImuHistory& imu = inbox_.imu();
   monitor_.advance(now_ns, {imu.gap_ns(now_ns), imu.clipped(now_ns)});
-  keel_state state = to_c(world_.view(filter_, map_frame()), imu.rate_rad_s(now_ns), T_imu_base_);
+  const bool at_rest =
+      monitor_.condition(kWheels) == KEEL_CONDITION_OK && monitor_.health(kWheels).record.at_rest;
+  keel_state state =
+      to_c(world_.view(filter_, map_frame(), at_rest), imu.rate_rad_s(now_ns), T_imu_base_);
   state.camera_time_offset_s = filter_.calibration().camera_time_offset_s;
   state.mode = monitor_.mode();
   state.wheel_scale = filter_.calibration().wheel_scale;
   state.scene_score = monitor_.noise().unified_score();
-  state.at_rest =
-      monitor_.condition(kWheels) == KEEL_CONDITION_OK && monitor_.health(kWheels).record.at_rest
-          ? 1
-          : 0;
+  state.at_rest = at_rest ? 1 : 0;
   const Verdict verdict = abandoned_ ? Verdict{KEEL_TRUST_LOST, KEEL_REASON_NUMERICS}
                                      : monitor_.verdict(state.error_bound_m);
   state.trust = verdict.trust;

@@ -29,7 +29,7 @@ bool plausible(const keel_state& state) {
          tame(state.velocity_world_m_s) && tame(state.gyroscope_bias_rad_s) &&
          tame(state.accelerometer_bias_m_s2) && tame(state.covariance) && tame(bounds) &&
          *std::min_element(bounds.begin(), bounds.end()) >= 0 && state.trust <= KEEL_TRUST_LOST &&
-         state.reason <= KEEL_REASON_STALE;
+         state.reason <= KEEL_REASON_LIDAR_COVERED;
 }
 
 }  // namespace

@@ -24,12 +24,13 @@ void WorldFrame::start(const Filter& filter, const AnchoredFrame* map) {
   const Pose& T_filter_imu = filter.state().T_world_imu;
   T_world_filter_ =
       Pose{so3_exp(Vec3(0, 0, heading_rad(T_filter_imu.q))), T_filter_imu.p}.inverse();
+  last_position_m_ = rest_offset_m_ = Vec3::Zero();
   if (map != nullptr) {
     held_up_map_ = map->T_world_frame(filter).q.conjugate() * Vec3::UnitZ();
   }
 }
 
-Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map) {
+Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map, bool at_rest) {
   const NavVector offset = map != nullptr ? held_back(filter, *map) : NavVector::Zero();
   Estimate estimate{filter.state().plus(offset), filter.covariance<kNavDimension>(0, 0) +
                                                      offset.lazyProduct(offset.transpose())};
@@ -49,7 +50,21 @@ Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map) {
   estimate.covariance.diagonal().segment<3>(kPosition).array() +=
       square(kLeverSigma_m) + square(map != nullptr ? kRangeScaleSigma : kBaselineScaleSigma) *
                                   state.T_world_imu.p.squaredNorm();
+  hold_at_rest(at_rest, estimate);
   return estimate;
+}
+
+void WorldFrame::hold_at_rest(bool at_rest, Estimate& estimate) {
+  constexpr double kLettingIn_m = 2;
+  Vec3& position_m = estimate.state.T_world_imu.p;
+  const Vec3 moved_m = position_m - last_position_m_;
+  last_position_m_ = position_m;
+  rest_offset_m_ = at_rest
+                       ? Vec3(rest_offset_m_ - moved_m)
+                       : Vec3(rest_offset_m_ * (kLettingIn_m / (kLettingIn_m + moved_m.norm())));
+  position_m += rest_offset_m_;
+  estimate.covariance.block<3, 3>(kPosition, kPosition) +=
+      rest_offset_m_ * rest_offset_m_.transpose();
 }
 
 NavVector WorldFrame::held_back(const Filter& filter, const AnchoredFrame& map) {

@@ -21,7 +21,9 @@ class WorldFrame {
   /// Makes the present pose the origin and the zero of heading. `map` may be null.
   void start(const Filter& filter, const AnchoredFrame* map);
 
-  Estimate view(const Filter& filter, const AnchoredFrame* map);
+  /// A robot `at_rest` stays where it was published, however the filter revises the way there. The
+  /// revision is let in over the next metres.
+  Estimate view(const Filter& filter, const AnchoredFrame* map, bool at_rest);
 
   const Quat& q_world_filter() const { return T_world_filter_.q; }
 
@@ -29,7 +31,11 @@ class WorldFrame {
   /// The change to the filter's state that undoes the revisions of the map's tilt.
   NavVector held_back(const Filter& filter, const AnchoredFrame& map);
 
+  void hold_at_rest(bool at_rest, Estimate& estimate);
+
   Pose T_world_filter_;
+  Vec3 last_position_m_ = Vec3::Zero();  ///< Without the offset.
+  Vec3 rest_offset_m_ = Vec3::Zero();
   Vec3 held_up_map_ = Vec3::UnitZ();
 };
 

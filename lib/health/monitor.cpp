@@ -126,6 +126,8 @@ Verdict Monitor::verdict(double error_bound_m) const {
     reason = KEEL_REASON_DISAGREEMENT;
   } else if (any_expected(KEEL_CONDITION_SILENT)) {
     reason = KEEL_REASON_SENSOR_SILENT;
+  } else if (health_[kFirstLidar].record.covered || health_[kFirstLidar + 1].record.covered) {
+    reason = KEEL_REASON_LIDAR_COVERED;
   } else if (mode_ != KEEL_MODE_FULL) {
     reason = mode_ == KEEL_MODE_KINEMATIC ? KEEL_REASON_DEAD_RECKONING : KEEL_REASON_UNAIDED;
   }

@@ -9,17 +9,31 @@ namespace keel {
 namespace {
 
 constexpr int kYawRow = 3;
+
+/// A yaw rate that was wrong is ignored for the first time, and reported for the second.
+constexpr double kDoubtTime_s = 5;
+constexpr double kReportTime_s = 2;
 constexpr double kLongestInterval_s = 0.2;
 
 }  // namespace
 
 SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
                             const SensorPolicy& policy, Filter& filter) {
+  steady_velocity_m_s_ = last_ns_ == kNeverNs ? reading.velocity_m_s : steady_velocity_m_s_;
   const double interval_s = std::min(to_seconds(reading.time_ns - last_ns_), kLongestInterval_s);
   last_ns_ = reading.time_ns;
+  if (freeze_.frozen(reading)) {
+    return {Outcome::kBlind};
+  }
   const Comparison now = compare(reading, imu, policy, filter);
   const bool slipping = options_.isolate_slip && slips(now, interval_s, filter);
   const bool turning_wrongly = options_.isolate_slip && turns_wrongly(now, interval_s);
+
+  if (!slipping) {
+    constexpr double kSteadyTime_s = 1;
+    steady_velocity_m_s_ +=
+        interval_s / (interval_s + kSteadyTime_s) * (reading.velocity_m_s - steady_velocity_m_s_);
+  }
 
   SensorRecord record;
   record.offered = 4;
@@ -56,7 +70,7 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
     rest_.release();
   }
   record.outcome = slipping ? Outcome::kDisagrees : Outcome::kFused;
-  record.surprised = turning_wrongly;
+  record.surprised = turn_doubted_s_ > kDoubtTime_s - kReportTime_s;
   record.quality = static_cast<double>(record.used) / record.offered;
   return record;
 }
@@ -78,7 +92,10 @@ WheelAid::Comparison WheelAid::compare(const WheelReading& reading, const ImuHis
   for (int axis = 0; axis < driven_axes(); ++axis) {
     now.innovation(axis) = reading.velocity_m_s(axis) - scale * now.motion.velocity_m_s(axis);
     now.jacobian.row(axis) *= scale;
-    now.jacobian(axis, kWheelScale) = now.motion.velocity_m_s(axis);
+    // The predicted speed's noise is in the innovation too. As the Jacobian it would shrink the
+    // scale at every reading, unless another sensor keeps that noise small.
+    now.jacobian(axis, kWheelScale) =
+        policy.outranked ? now.motion.velocity_m_s(axis) : steady_velocity_m_s_(axis);
   }
   const double turn_rad_s =
       std::max(std::fabs(reading.yaw_rate_rad_s) - 2 * model.yaw_rate_sigma_rad_s, 0.0);
@@ -112,7 +129,7 @@ bool WheelAid::slips(const Comparison& now, double interval_s, Filter& filter) {
 bool WheelAid::turns_wrongly(const Comparison& now, double interval_s) {
   constexpr double kTurnSmoothing_s = 0.3;
   constexpr double kLeastTurnGap_rad_s = 0.05;
-  constexpr double kDoubtTime_s = 5;
+
   // A skid-steer's wheels overstate its turning by up to about as much again.
   const double tolerated_share = options_.model.drive == Drive::kSkidSteer ? 1.5 : 0.5;
   const double excess_rad_s =

@@ -3,6 +3,7 @@
 #include "base/time.h"
 #include "filter/imu_history.h"
 #include "filter/sensor.h"
+#include "wheel/freeze_detector.h"
 #include "wheel/rest.h"
 #include "wheel/slip_detector.h"
 
@@ -47,9 +48,11 @@ class WheelAid {
   bool turns_wrongly(const Comparison& now, double interval_s);
 
   WheelOptions options_;
+  FreezeDetector freeze_;
   SlipDetector slip_;
   RestHold rest_;
   std::int64_t last_ns_ = kNeverNs;
+  Vec3 steady_velocity_m_s_ = Vec3::Zero();
   double turn_gap_rad_s_ = 0;
   double turn_doubted_s_ = 0;
 };
