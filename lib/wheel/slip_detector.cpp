@@ -19,6 +19,8 @@ constexpr double kHarmless_m_s = 0.01;
 /// to this share of its peak, unless it has gone on for so long that the wheels are the better bet.
 constexpr double kEndedShare = 0.35;
 constexpr double kLongestSlip_s = 30;
+constexpr double kFalseAlarm_m_s =
+    0.08;  // A slip that never stood out by more may not have been one.
 constexpr double kGripToRejoin_s = 0.4;
 
 }  // namespace
@@ -31,13 +33,9 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   dragged_m_s_.setZero();
 
   if (slipping_) {
-    peak_m_s_ = std::max(peak_m_s_, gap_m_s);
-    slipping_s_ += interval_s;
-    const bool shrunk =
-        gap_m_s < std::max(kEndedShare * peak_m_s_, std::sqrt(now.noise_variance)) ||
-        slipping_s_ > kLongestSlip_s;
-    gripping_s_ =
-        shrunk && gap_m_s < kGripSigmas * sigma_m_s + kHarmless_m_s ? gripping_s_ + interval_s : 0;
+    const bool consistent = gap_m_s < kGripSigmas * sigma_m_s + kHarmless_m_s;
+    peak_m_s_ = !consistent && gap_m_s > peak_m_s_.norm() ? smooth_m_s_ : peak_m_s_;
+    gripping_s_ = has_ended(interval_s) && consistent ? gripping_s_ + interval_s : 0;
     if (gripping_s_ >= kGripToRejoin_s) {
       *this = {};
     }
@@ -58,6 +56,20 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   // Once the filter has taken a large correction, the innovations before it say nothing more.
   smooth_m_s_ -= slipping_ ? Vec2::Zero() : Vec2(kalman_gain * now.innovation_m_s);
   return slipping_;
+}
+
+bool SlipDetector::has_ended(double interval_s) {
+  // The IMU's drift is slow, so a quick step back is the slip's end wherever the drift has got to.
+  constexpr double kStepTime_s = 1;
+  constexpr double kStepShare = 0.4;
+  slipping_s_ += interval_s;
+  slow_m_s_ += interval_s / (interval_s + kStepTime_s) * (smooth_m_s_ - slow_m_s_);
+  const double step_back = (slow_m_s_ - smooth_m_s_).dot(peak_m_s_);
+  if (std::fabs(step_back) > kStepShare * peak_m_s_.squaredNorm()) {
+    stepped_back_ = step_back > 0;
+  }
+  return stepped_back_ || smooth_m_s_.norm() < kEndedShare * peak_m_s_.norm() ||
+         peak_m_s_.norm() < kFalseAlarm_m_s || slipping_s_ > kLongestSlip_s;
 }
 
 }  // namespace keel

@@ -26,12 +26,16 @@ class SlipDetector {
   const Vec2& dragged_m_s() const { return dragged_m_s_; }
 
  private:
+  bool has_ended(double interval_s);
+
   bool slipping_ = false;
   Vec2 smooth_m_s_ = Vec2::Zero();
   Vec2 pull_m_s_ = Vec2::Zero();
   double pull_variance_ = 0;
   Vec2 dragged_m_s_ = Vec2::Zero();
-  double peak_m_s_ = 0;
+  Vec2 peak_m_s_ = Vec2::Zero();
+  Vec2 slow_m_s_ = Vec2::Zero();
+  bool stepped_back_ = false;
   double slipping_s_ = 0;
   double gripping_s_ = 0;
 };

@@ -27,7 +27,9 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
   }
   const Comparison now = compare(reading, imu, policy, filter);
   const bool slipping = options_.isolate_slip && slips(now, interval_s, filter);
-  const bool turning_wrongly = options_.isolate_slip && turns_wrongly(now, interval_s);
+  // While the gyroscope's rate is a guess, there is nothing to compare the wheels' with.
+  const bool guessed = imu.gap_ns(reading.time_ns) > 0 || imu.clipped(reading.time_ns);
+  const bool turning_wrongly = guessed || (options_.isolate_slip && turns_wrongly(now, interval_s));
 
   if (!slipping) {
     constexpr double kSteadyTime_s = 1;
