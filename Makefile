@@ -40,6 +40,8 @@ test: configure
 
 goldens: all
 	cmake -P tools/goldens.cmake
+	cmake --build build --parallel $(JOBS) --target test_cli_scenarios
+	KEEL_WRITE_FAULT_MATRIX=1 build/test_cli_scenarios --gtest_filter='FaultMatrix.*'
 
 # STUDY=NAME runs one study alone. `study-tables` also writes the results into the manual.
 study-tables: STUDY_PAGE := --into docs/studies.md

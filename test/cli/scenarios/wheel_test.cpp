@@ -77,6 +77,12 @@ TEST(Wheels, ADeadEncoderIsNotRest) {
   EXPECT_EQ(outcome.at(12.0).wheel.condition, KEEL_CONDITION_DISAGREES);
 }
 
+TEST(Wheels, AParkedRobotIsHeldStill) {
+  const ScenarioOutcome outcome = drive("parked", Beside::kNothing);
+  EXPECT_EQ(outcome.moments.back().state.at_rest, 1U);
+  EXPECT_LT(moved_since_m(outcome, sim::kParkedFromS), 0.01);
+}
+
 TEST(Wheels, CreepBelowTheNoiseOfOneReadingIsNotRest) {
   const ScenarioOutcome outcome = drive("creep", Beside::kNothing);
   EXPECT_NEAR(moved_since_m(outcome, 10.0), 0.2, 0.04);
