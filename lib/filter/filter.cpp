@@ -71,6 +71,13 @@ void Filter::propagate(const MotionIncrement& increment, const ProcessNoise& noi
 
 void Filter::widen(const NavMatrix& covariance) { add_noise(0, kNavDimension, covariance.data()); }
 
+void Filter::retract(const NavVector& corrections) {
+  correction_.zero(2, dimension_);
+  Eigen::Map<NavVector>(correction_.row(0)) = -corrections;
+  correct(correction_.row(0));
+  widen(corrections.lazyProduct(corrections.transpose()) / 4);
+}
+
 void Filter::widen_with_clone(int slot, const Mat6& covariance) {
   const int column = clone_column(slot);
   const Mat6 carried = carry_error(clones_[slot].p - state_.T_world_imu.p);

@@ -55,6 +55,12 @@ class Filter {
   /// Admits that the state has moved by an unmeasured error of this covariance.
   void widen(const NavMatrix& covariance);
 
+  /// Takes back earlier corrections that have turned out false, and half doubts doing so.
+  void retract(const NavVector& corrections);
+
+  /// The last update's correction of the navigation state.
+  NavVector correction() const { return Eigen::Map<const NavVector>(correction_.row(0)); }
+
   /// Declares the present position and heading exact: they define the world from now on.
   void fix_gauge();
 

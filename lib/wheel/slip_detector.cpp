@@ -21,16 +21,20 @@ constexpr double kEndedShare = 0.35;
 constexpr double kLongestSlip_s = 30;
 constexpr double kFalseAlarm_m_s =
     0.08;  // A slip that never stood out by more may not have been one.
+constexpr double kFalseAlarmWait_s = 2;
 constexpr double kGripToRejoin_s = 0.4;
 
 }  // namespace
+
+double SlipDetector::pull_kept(double interval_s) {
+  return kPullMemory_s / (interval_s + kPullMemory_s);
+}
 
 bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   const double gain = interval_s / (interval_s + kSlipSmoothing_s);
   smooth_m_s_ += gain * (now.innovation_m_s - smooth_m_s_);
   const double gap_m_s = smooth_m_s_.norm();
   const double sigma_m_s = std::sqrt(now.state_variance + now.noise_variance * gain / (2 - gain));
-  dragged_m_s_.setZero();
 
   if (slipping_) {
     const bool consistent = gap_m_s < kGripSigmas * sigma_m_s + kHarmless_m_s;
@@ -44,15 +48,13 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
 
   // A sound filter's corrections are independent, each with the variance that it explains.
   const double kalman_gain = now.state_variance / (now.state_variance + now.noise_variance);
-  const double keep = kPullMemory_s / (interval_s + kPullMemory_s);
-  const Vec2 pull_m_s = keep * pull_m_s_ + kalman_gain * now.innovation_m_s;
+  const double keep = pull_kept(interval_s);
+  pull_m_s_ = keep * pull_m_s_ + kalman_gain * now.innovation_m_s;
   pull_variance_ = square(keep) * pull_variance_ + kalman_gain * now.state_variance;
   slipping_ = gap_m_s > kSlipSigmas * sigma_m_s + kHarmless_m_s ||
-              pull_m_s.norm() > kPullSigmas * std::sqrt(pull_variance_) + kHarmless_m_s;
-  if (slipping_) {
-    dragged_m_s_ = pull_m_s_;
-  }
-  pull_m_s_ = pull_m_s;
+              pull_m_s_.norm() >
+                  kPullSigmas * std::sqrt(pull_variance_) + kHarmless_m_s / 2 + now.scale_sigma_m_s;
+
   // Once the filter has taken a large correction, the innovations before it say nothing more.
   smooth_m_s_ -= slipping_ ? Vec2::Zero() : Vec2(kalman_gain * now.innovation_m_s);
   return slipping_;
@@ -69,7 +71,8 @@ bool SlipDetector::has_ended(double interval_s) {
     stepped_back_ = step_back > 0;
   }
   return stepped_back_ || smooth_m_s_.norm() < kEndedShare * peak_m_s_.norm() ||
-         peak_m_s_.norm() < kFalseAlarm_m_s || slipping_s_ > kLongestSlip_s;
+         (peak_m_s_.norm() < kFalseAlarm_m_s && slipping_s_ > kFalseAlarmWait_s) ||
+         slipping_s_ > kLongestSlip_s;
 }
 
 }  // namespace keel

@@ -9,6 +9,7 @@ struct SpeedInnovation {
   Vec2 innovation_m_s;
   double state_variance;  ///< m^2/s^2, along the worse axis.
   double noise_variance;
+  double scale_sigma_m_s;  ///< What the doubt about the wheels' size amounts to at this speed.
 };
 
 /// Decides when the wheels' speed is not the ground's.
@@ -21,9 +22,8 @@ class SlipDetector {
   /// Returns whether the wheels slip. `interval_s` is since the last reading.
   bool observe(const SpeedInnovation& now, double interval_s);
 
-  /// The speed that the wheels put into the filter before this slip was seen. Zero after the
-  /// reading that began it.
-  const Vec2& dragged_m_s() const { return dragged_m_s_; }
+  /// The share of the past corrections that is still remembered after `interval_s`.
+  static double pull_kept(double interval_s);
 
  private:
   bool has_ended(double interval_s);
@@ -32,7 +32,7 @@ class SlipDetector {
   Vec2 smooth_m_s_ = Vec2::Zero();
   Vec2 pull_m_s_ = Vec2::Zero();
   double pull_variance_ = 0;
-  Vec2 dragged_m_s_ = Vec2::Zero();
+
   Vec2 peak_m_s_ = Vec2::Zero();
   Vec2 slow_m_s_ = Vec2::Zero();
   bool stepped_back_ = false;

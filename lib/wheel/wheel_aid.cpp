@@ -25,8 +25,14 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
   if (freeze_.frozen(reading)) {
     return {Outcome::kBlind};
   }
-  const Comparison now = compare(reading, imu, policy, filter);
-  const bool slipping = options_.isolate_slip && slips(now, interval_s, filter);
+  Comparison now = compare(reading, imu, policy, filter);
+  const bool slipping = options_.isolate_slip && slips(now, interval_s);
+  if (slipping && !pulled_.isZero(0)) {
+    // Where another sensor holds the state, it has undone the wheels' pull already.
+    filter.retract(policy.outranked ? NavVector::Zero() : pulled_);
+    pulled_.setZero();
+    now = compare(reading, imu, policy, filter);
+  }
   // While the gyroscope's rate is a guess, there is nothing to compare the wheels' with.
   const bool guessed = imu.gap_ns(reading.time_ns) > 0 || imu.clipped(reading.time_ns);
   const bool turning_wrongly = guessed || (options_.isolate_slip && turns_wrongly(now, interval_s));
@@ -63,6 +69,13 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
   if (!filter.update(record.used)) {
     record.outcome = Outcome::kUnsound;
     return record;
+  }
+
+  if (!slipping) {
+    // Only what the wheels did to the speed, the tilt and the bias would go on doing harm.
+    pulled_ = SlipDetector::pull_kept(interval_s) * pulled_ + filter.correction();
+    pulled_.segment<4>(kAttitude + 2).setZero();
+    pulled_.segment<3>(kGyroBias).setZero();
   }
 
   // A LiDAR or a camera holds a parked robot by itself, and sees creep that encoders miss.
@@ -104,28 +117,20 @@ WheelAid::Comparison WheelAid::compare(const WheelReading& reading, const ImuHis
   now.noise_variance << velocity_sigmas_m_s(model, now.motion),
       kYawRateCorrelation * model.yaw_rate_sigma_rad_s + kScrubShare * turn_rad_s;
   now.noise_variance = now.noise_variance.cwiseAbs2() * policy.variance_scale;
+  now.scale_sigma_m_s =
+      std::sqrt(filter.covariance<1>(kWheelScale, kWheelScale)(0)) * now.motion.velocity_m_s.norm();
   const Mat<4, kColumns> cross = now.jacobian.lazyProduct(filter.covariance<kColumns>(0, 0));
   now.state_variance = cross.cwiseProduct(now.jacobian).rowwise().sum().cwiseMax(0);
   return now;
 }
 
-bool WheelAid::slips(const Comparison& now, double interval_s, Filter& filter) {
+bool WheelAid::slips(const Comparison& now, double interval_s) {
   const int last = driven_axes() - 1;
-  const bool slipping = slip_.observe({{now.innovation(0), last > 0 ? now.innovation(1) : 0},
-                                       std::max(now.state_variance(0), now.state_variance(last)),
-                                       now.noise_variance(0)},
-                                      interval_s);
-  if (!slip_.dragged_m_s().isZero(0)) {
-    // What the wheels put in before they were caught is in the speed, and partly in the bias.
-    constexpr double kDragTime_s = 2;
-    const Vec3 drag_imu_m_s =
-        options_.model.T_imu_base.q * Vec3(slip_.dragged_m_s().x(), slip_.dragged_m_s().y(), 0);
-    NavVector drag = NavVector::Zero();
-    drag.segment<3>(kVelocity) = filter.state().T_world_imu.q * drag_imu_m_s;
-    drag.segment<3>(kAccelBias) = -drag_imu_m_s / kDragTime_s;
-    filter.widen(drag.lazyProduct(drag.transpose()));
-  }
-  return slipping;
+  return slip_.observe({{now.innovation(0), last > 0 ? now.innovation(1) : 0},
+                        std::max(now.state_variance(0), now.state_variance(last)),
+                        now.noise_variance(0),
+                        now.scale_sigma_m_s},
+                       interval_s);
 }
 
 bool WheelAid::turns_wrongly(const Comparison& now, double interval_s) {

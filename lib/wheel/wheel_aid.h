@@ -39,12 +39,13 @@ class WheelAid {
     Vec<4> innovation;
     Vec<4> state_variance;
     Vec<4> noise_variance;
+    double scale_sigma_m_s;
   };
 
   int driven_axes() const { return options_.model.drive == Drive::kHolonomic ? 2 : 1; }
   Comparison compare(const WheelReading& reading, const ImuHistory& imu, const SensorPolicy& policy,
                      const Filter& filter) const;
-  bool slips(const Comparison& now, double interval_s, Filter& filter);
+  bool slips(const Comparison& now, double interval_s);
   bool turns_wrongly(const Comparison& now, double interval_s);
 
   WheelOptions options_;
@@ -53,6 +54,7 @@ class WheelAid {
   RestHold rest_;
   std::int64_t last_ns_ = kNeverNs;
   Vec3 steady_velocity_m_s_ = Vec3::Zero();
+  NavVector pulled_ = NavVector::Zero();  ///< The wheels' recent corrections.
   double turn_gap_rad_s_ = 0;
   double turn_doubted_s_ = 0;
 };

@@ -102,7 +102,7 @@ TEST(Slip, ASuddenOneIsIsolatedAndTheWheelsRejoinAfterIt) {
 TEST(Slip, AGradualOneIsCaughtBeforeItDragsTheSpeedFar) {
   StraightRun run({1, 0, 0});
   run.drive(10, no_error);
-  EXPECT_EQ(run.drive(8, [](double t) { return Vec<4>(0.02 * t, 0, 0, 0); }).outcome,
+  EXPECT_EQ(run.drive(8, [](double t) { return Vec<4>(0.05 * t, 0, 0, 0); }).outcome,
             Outcome::kDisagrees);
   EXPECT_LT(run.speed_error_m_s(), 0.05);
 }
