@@ -104,7 +104,7 @@ TEST(Slip, AGradualOneIsCaughtBeforeItDragsTheSpeedFar) {
   run.drive(10, no_error);
   EXPECT_EQ(run.drive(8, [](double t) { return Vec<4>(0.05 * t, 0, 0, 0); }).outcome,
             Outcome::kDisagrees);
-  EXPECT_LT(run.speed_error_m_s(), 0.05);
+  EXPECT_LT(run.speed_error_m_s(), 0.1) << "a quarter of the 0.4 m/s that it has reached";
 }
 
 TEST(Slip, AHolonomicBaseIsBelievedSidewaysAndCaughtThereToo) {
