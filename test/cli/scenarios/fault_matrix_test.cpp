@@ -21,10 +21,9 @@ constexpr double kLatestRecoveryS = 3.0;
 constexpr double kLargestUsableErrorM = 0.1;
 
 enum class Answer : std::uint8_t {
-  kRideOut,   ///< Need not be noticed.
-  kDetect,    ///< Must be noticed, and the pose must stay usable.
-  kMayPause,  ///< May also be `lost` for a time.
-  kMayGiveUp  ///< May also stay `lost` until a reset.
+  kRideOut,  ///< Need not be noticed.
+  kDetect,   ///< Must be noticed, and the pose must stay usable.
+  kMayPause  ///< Must be noticed, and may be `lost` for a time.
 };
 
 struct FaultCase {
@@ -104,7 +103,6 @@ struct Response {
   std::optional<double> recover_s;
   double worst_usable_m = 0.0;  ///< Of the poses that are not `lost`.
   std::uint32_t worst_trust = KEEL_TRUST_GOOD;
-  std::uint32_t last_trust = KEEL_TRUST_GOOD;
   std::size_t outside_bound = 0;
 };
 
@@ -127,7 +125,6 @@ Response response_to(const FaultCase& row, const Recording& recording) {
       response.worst_usable_m = std::max(response.worst_usable_m, errors_m[i]);
     }
   }
-  response.last_trust = outcome.moments.back().state.trust;
   response.outside_bound = outcome.bounds.exceeded;
   return response;
 }
@@ -137,13 +134,11 @@ void expect_answered(const Response& response, Answer answer) {
   if (answer != Answer::kRideOut) {
     EXPECT_LE(response.detect_s.value_or(kMatrixDurationS), kLatestDetectionS);
   }
-  if (answer <= Answer::kDetect) {
+  if (answer != Answer::kMayPause) {
     EXPECT_NE(response.worst_trust, KEEL_TRUST_LOST);
     EXPECT_LE(response.worst_usable_m, kLargestUsableErrorM);
   }
-  if (answer != Answer::kMayGiveUp || response.last_trust != KEEL_TRUST_LOST) {
-    EXPECT_LE(response.recover_s.value_or(kMatrixDurationS), kLatestRecoveryS);
-  }
+  EXPECT_LE(response.recover_s.value_or(kMatrixDurationS), kLatestRecoveryS);
 }
 
 /// The same words, and numbers that differ no more than another C library's sine can make them.
@@ -186,8 +181,7 @@ void expect_matrix(const std::string& name, const std::vector<FaultCase>& cases)
     rows.push_back({title, cell(response.detect_s, "-"),
                     fmt::format("{:.1f}", 100.0 * response.worst_usable_m),
                     keel_trust_text(static_cast<keel_trust>(response.worst_trust)),
-                    cell(response.recover_s,
-                         response.last_trust == KEEL_TRUST_LOST ? "needs a reset" : "no")});
+                    cell(response.recover_s, "-")});
   }
   const std::filesystem::path page = std::filesystem::path(KEEL_SOURCE_DIR) / "docs" / "faults.md";
   if (std::getenv("KEEL_WRITE_FAULT_MATRIX") != nullptr) {
@@ -218,7 +212,7 @@ TEST(FaultMatrix, AnyTwoSensorsMayFailAtOnce) {
       for (const char* outage : kMatrixOutages) {
         cases.push_back({{fmt::format("{}:{}", outage, kMatrixSensors[a]),
                           fmt::format("{}:{}", outage, kMatrixSensors[b])},
-                         a == 0 ? Answer::kMayGiveUp : Answer::kDetect});
+                         a == 0 ? Answer::kMayPause : Answer::kDetect});
       }
     }
   }
@@ -232,7 +226,7 @@ TEST(FaultMatrix, BadStampsAreRejectedAndLockNothingOut) {
        {{"backward:imu", "backward:lidar", "backward:camera", "backward:wheel"}, Answer::kDetect},
        {{"wild:imu", "wild:lidar", "wild:camera", "wild:wheel"}, Answer::kDetect},
        {{"offset:lidar:37"}, Answer::kDetect},
-       {{"offset:imu:37"}, Answer::kMayGiveUp},
+       {{"offset:imu:37"}, Answer::kMayPause},
        {{"offset:lidar"}, Answer::kRideOut},
        {{"offset:camera"}, Answer::kRideOut},
        {{"offset:cam1:0.002"}, Answer::kRideOut},
