@@ -55,6 +55,13 @@ void add_health(StateFields& fields, const SensorHealth& sensor) {
   add_field(fields, prefix + "free_translations", health.free_translations);
   add_field(fields, prefix + "free_rotations", health.free_rotations);
   add_axes(fields, prefix + "free_", health.free_direction_world);
+  if (sensor.kind == KEEL_SENSOR_CAMERA && sensor.index == 0) {
+    for (std::size_t type = 0; type < std::size(health.tracks_by_depth); ++type) {
+      const std::string name = prefix + "type" + std::to_string(type + 1);
+      add_field(fields, name + "_tracks", health.tracks_by_depth[type]);
+      add_field(fields, name + "_rejected", health.rejected_by_depth[type]);
+    }
+  }
 }
 
 }  // namespace

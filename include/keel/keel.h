@@ -50,9 +50,9 @@ extern "C" {
 typedef enum keel_status {
   KEEL_OK = 0,
   KEEL_IDLE = 1, /* Nothing can be fused until more readings arrive. */
-  KEEL_BUSY =
-      2, /* The queue is full and nothing was taken: step, then push again. If that step is
-          * KEEL_IDLE, the capacity is too small for the rate, and the reading must be dropped. */
+  /* The queue is full and nothing was taken: step, then push again. If that step is KEEL_IDLE, the
+     capacity is too small for the rate, and the reading must be dropped. */
+  KEEL_BUSY = 2,
   KEEL_NOT_STARTED = 3, /* There is no estimate yet. keel_get_health() says what is awaited. */
 
   KEEL_ERROR_NULL = 10,
@@ -161,13 +161,13 @@ typedef struct keel_capacities {
   uint32_t scans;        /* Queued scans for each LiDAR. Full: KEEL_BUSY. */
   uint32_t scan_points;  /* Points kept of a scan. More are thinned evenly. */
   uint32_t voxels;       /* A power of two. Full: the least recently seen voxel makes room. */
-  uint32_t
-      frames; /* Queued images for each camera: those of max_latency_s + 0.15 s. Full: KEEL_BUSY. */
+  /* Queued images for each camera: those of max_latency_s + 0.15 s. Full: KEEL_BUSY. */
+  uint32_t frames;
   uint32_t features; /* Tracks. Full: no corner is looked for. */
-  uint32_t
-      clones; /* Frames in the sliding window. Full: the oldest goes, once its tracks are used. */
-  uint32_t
-      landmarks; /* Tracks whose points are in the state. Full: the rest constrain clones only. */
+  /* Frames in the sliding window. Full: the oldest goes, once its tracks are used. */
+  uint32_t clones;
+  /* Tracks whose points are in the state. Full: the rest constrain clones only. */
+  uint32_t landmarks;
   uint32_t feature_rows; /* Rows of tracks in one frame's update. Full: the weakest tracks wait. */
   uint32_t wheel_readings; /* Queued: those of max_latency_s + 0.15 s. Full: KEEL_BUSY. */
 } keel_capacities;
@@ -196,6 +196,9 @@ typedef struct keel_tuning {
   uint32_t score_scaling;
   uint32_t freeze_weak_biases;
   uint32_t map_guard;
+  uint32_t lidar_depth;
+  uint32_t depth_covariance;
+  uint32_t depth_rejection;
 } keel_tuning;
 
 #define KEEL_MAX_SETTINGS 256U
@@ -348,8 +351,8 @@ typedef struct keel_step_result {
   int64_t time_ns;
   uint32_t kind; /* keel_sensor_kind of the reading. KEEL_SENSOR_IMU: the step only propagated. */
   uint32_t sensor;
-  uint32_t
-      new_state; /* 1 if the step published a state. Their times increase, 10 a second or more. */
+  /* 1 if the step published a state. Their times increase, 10 a second or more. */
+  uint32_t new_state;
 } keel_step_result;
 
 /* Fuses the oldest reading that is behind the horizon, or answers KEEL_IDLE. The horizon trails
@@ -424,8 +427,8 @@ keel_status keel_get_digest(const keel_estimator* estimator, uint64_t* digest);
 typedef enum keel_condition {
   KEEL_CONDITION_AWAITED = 0, /* Start-up is waiting for this sensor. */
   KEEL_CONDITION_OK = 1,
-  KEEL_CONDITION_WEAK =
-      2, /* It works, but leaves some direction free, is half covered, or clips. */
+  /* It works, but leaves some direction free, is half covered, or clips. */
+  KEEL_CONDITION_WEAK = 2,
   KEEL_CONDITION_BLIND = 3,     /* It sends readings that hold nothing to use. */
   KEEL_CONDITION_DISAGREES = 4, /* Its readings contradict the estimate. */
   KEEL_CONDITION_SILENT = 5,
@@ -448,6 +451,10 @@ typedef struct keel_health {
   uint32_t offered; /* Measurements in the reading, and those that passed the gates. */
   uint32_t used;
   uint32_t iterations;
+  /* Camera 0: tracks by the source of their depth (the last scan, the map, none), and how many of
+   * them, or of their depths, were rejected. Landmarks count once, when they begin. */
+  uint32_t tracks_by_depth[3];
+  uint32_t rejected_by_depth[3];
 } keel_health;
 
 keel_status keel_get_health(const keel_estimator* estimator, keel_sensor_kind kind, uint32_t sensor,

@@ -6,8 +6,8 @@
  *
  * Recording for an exact replay
  *   1. Write the header from the keel_config that was given to keel_init().
- *   2. Record every mask, push, flush and reset in the order of the calls, rejected pushes
- * included, but not a push that answered KEEL_BUSY: it took nothing. Steps are not recorded.
+ *   2. Record every mask, push, flush and reset in the order of the calls. Record rejected pushes
+ *      too, but not one that answered KEEL_BUSY: it took nothing. Steps are not recorded.
  *   3. Step until KEEL_IDLE before keel_reset(). A reset discards the queued readings, so it is the
  *      one call whose effect depends on how far the steps have got.
  *   4. Now and then, record a checkpoint of the last published state.

@@ -119,6 +119,9 @@ constexpr auto kSettings = std::array{
   KEEL_ROW(tuning.score_scaling,             kInteger, 0,     1,       0),
   KEEL_ROW(tuning.freeze_weak_biases,        kInteger, 0,     1,       0),
   KEEL_ROW(tuning.map_guard,                 kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.lidar_depth,               kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.depth_covariance,          kInteger, 0,     1,       1),
+  KEEL_ROW(tuning.depth_rejection,           kInteger, 0,     1,       1),
 };
 // clang-format on
 

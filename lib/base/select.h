@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -41,8 +42,8 @@ const T& select(Span<T> values, std::size_t k) {
 /// The value with the share `level` of the others below it. `values` is reordered, and not empty.
 template <typename T>
 T quantile(Span<T> values, double level) {
-  return select(values,
-                static_cast<std::size_t>(level * static_cast<double>(values.size() - 1) + 0.5));
+  const double place = std::floor(level * static_cast<double>(values.size() - 1) + 0.5);
+  return select(values, static_cast<std::size_t>(place));
 }
 
 /// An index with a priority. The highest priority sorts first, and ties go to the lower index.

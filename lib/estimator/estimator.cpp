@@ -36,6 +36,10 @@ Estimator::Estimator(Arena& arena, const keel_config& config)
   if (config.camera_count > 0) {
     camera_.emplace(arena, camera_rig(config), tracker_options(config), visual_options(config));
   }
+  if (lidar_ && camera_ && config.tuning.lidar_depth != 0) {
+    depth_.emplace(arena, to_camera(config.camera[0]),
+                   DepthOptions{config.capacity.scan_points, config.tuning.depth_covariance != 0});
+  }
   if (config.wheel_count > 0) {
     wheels_.emplace(wheel_options(config));
   }
@@ -112,6 +116,9 @@ void Estimator::level(std::int64_t time_ns) {
   if (camera_) {
     camera_->start();
   }
+  if (depth_) {
+    depth_->start();
+  }
   if (wheels_) {
     wheels_->start();
   }
@@ -143,12 +150,20 @@ void Estimator::fuse(int aid) {
   } else if (aid == kWheels) {
     note(aid, wheels_->fuse(inbox_.wheel(), inbox_.imu(), policy, filter_));
   } else {
-    const Frame frame = inbox_.frame();
-    const auto records = camera_->fuse(frame, inbox_.imu(), policy, filter_);
-    note(kLeftCamera, records[0]);
-    if (frame.right) {
-      monitor_.observe(kRightCamera, filter_.state().time_ns, records[1], policy.settling);
-    }
+    fuse_frame(policy);
+  }
+}
+
+void Estimator::fuse_frame(const SensorPolicy& policy) {
+  const Frame frame = inbox_.frame();
+  const Span<Feature> features = camera_->track(frame, inbox_.imu(), filter_);
+  if (depth_) {
+    depth_->assign(*lidar_, camera_->T_world_imu(filter_), filter_, features);
+  }
+  const auto records = camera_->fuse(policy, !lidar_ && !wheels_, filter_);
+  note(kLeftCamera, records[0]);
+  if (frame.right) {
+    monitor_.observe(kRightCamera, filter_.state().time_ns, records[1], policy.settling);
   }
 }
 
@@ -159,6 +174,7 @@ void Estimator::note(int aid, const SensorRecord& record) {
   if (settling) {
     start_up_.observe(now_ns, record);
   }
+  world_.doubt(record.slip);
   jumps_ += record.jumped && !settling ? 1 : 0;
   numerical_faults_ += record.outcome == Outcome::kUnsound ? 1 : 0;
 }
@@ -184,6 +200,9 @@ bool Estimator::conclude() {
     filter_.fix_gauge();
     world_.start(filter_, map_frame());
     phase_ = Phase::kRunning;
+    if (registered_scan_ && registered_scan_->time_ns != now_ns) {
+      registered_scan_.reset();
+    }
   }
   publish();
   return true;

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "depth/depth_finder.h"
 #include "estimator/inbox.h"
 #include "estimator/output.h"
 #include "estimator/start_up.h"
@@ -48,6 +49,7 @@ class Estimator {
   void level(std::int64_t time_ns);
   void propagate(std::int64_t to_ns);
   void fuse(int aid);
+  void fuse_frame(const SensorPolicy& policy);
   void note(int aid, const SensorRecord& record);
   bool conclude();
   void publish();
@@ -60,6 +62,7 @@ class Estimator {
   Filter filter_;
   std::optional<LidarAid> lidar_;
   std::optional<CameraAid> camera_;
+  std::optional<DepthFinder> depth_;
   std::optional<WheelAid> wheels_;
   std::array<Coverage, KEEL_MAX_LIDARS> coverage_{};
   Monitor monitor_;

@@ -29,6 +29,9 @@ keel_health to_c(const Tally& tally, const AidHealth& aid, keel_condition condit
   health.offered = record.offered;
   health.used = record.used;
   health.iterations = record.iterations;
+  std::copy(record.tracks_by_depth.begin(), record.tracks_by_depth.end(), health.tracks_by_depth);
+  std::copy(record.rejected_by_depth.begin(), record.rejected_by_depth.end(),
+            health.rejected_by_depth);
   return health;
 }
 

@@ -81,7 +81,7 @@ VisualOptions visual_options(const keel_config& config) {
   return {static_cast<int>(capacity.features),     config.lidar_count > 0 ? 1 : 0,
           static_cast<int>(capacity.clones),       static_cast<int>(capacity.landmarks),
           static_cast<int>(capacity.feature_rows), config.tuning.batch_inflation != 0,
-          config.tuning.full_covariance != 0};
+          config.tuning.full_covariance != 0,      config.tuning.depth_rejection != 0};
 }
 
 }  // namespace keel

@@ -7,7 +7,7 @@ namespace keel {
 namespace {
 
 constexpr std::int64_t kSettlingNs = 550'000'000;
-constexpr std::int64_t kStaleNs = 1'000'000'000;
+constexpr std::int64_t kStaleNs = 1'600'000'000;  // Enough for one camera to fill its window.
 constexpr int kUpdatesToSettle = 3;
 constexpr double kGravityTolerance = 0.5;
 

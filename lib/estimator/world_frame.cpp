@@ -14,7 +14,7 @@ constexpr double kLeverSigma_m = 0.005;
 constexpr double kRangeScaleSigma = 0.0004;
 constexpr double kBaselineScaleSigma = 0.002;
 
-constexpr double kHeldSigmas = 1;
+constexpr double kHeldSigmas = 0.5;
 
 constexpr double kLargestHeldTilt_rad = 1 * kRadiansPerDegree;
 
@@ -25,6 +25,7 @@ void WorldFrame::start(const Filter& filter, const AnchoredFrame* map) {
   T_world_filter_ =
       Pose{so3_exp(Vec3(0, 0, heading_rad(T_filter_imu.q))), T_filter_imu.p}.inverse();
   last_position_m_ = rest_offset_m_ = Vec3::Zero();
+  slipped_m_ = slipped_rad_ = 0;
   if (map != nullptr) {
     held_up_map_ = map->T_world_frame(filter).q.conjugate() * Vec3::UnitZ();
   }
@@ -50,8 +51,19 @@ Estimate WorldFrame::view(const Filter& filter, const AnchoredFrame* map, bool a
   estimate.covariance.diagonal().segment<3>(kPosition).array() +=
       square(kLeverSigma_m) + square(map != nullptr ? kRangeScaleSigma : kBaselineScaleSigma) *
                                   state.T_world_imu.p.squaredNorm();
+  // Slips add in full, since a scene that moves gives the same one at every scan.
+  constexpr double kSigmasOfSlip = 2.5;
+  slipped_m_ += slipped_rad_ * (state.T_world_imu.p - last_position_m_).norm();
+  estimate.covariance.diagonal().head<3>().array() += square(slipped_rad_ / kSigmasOfSlip);
+  estimate.covariance.diagonal().segment<3>(kPosition).array() +=
+      square(slipped_m_ / kSigmasOfSlip);
   hold_at_rest(at_rest, estimate);
   return estimate;
+}
+
+void WorldFrame::doubt(const Vec6& slip) {
+  slipped_rad_ += slip.head<3>().norm();
+  slipped_m_ += slip.tail<3>().norm();
 }
 
 void WorldFrame::hold_at_rest(bool at_rest, Estimate& estimate) {

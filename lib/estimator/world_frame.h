@@ -25,6 +25,9 @@ class WorldFrame {
   /// revision is let in over the next metres.
   Estimate view(const Filter& filter, const AnchoredFrame* map, bool at_rest);
 
+  /// Keeps a slip in the bound. The filter must not know, or the IMU would then drag the map.
+  void doubt(const Vec6& slip);
+
   const Quat& q_world_filter() const { return T_world_filter_.q; }
 
  private:
@@ -35,6 +38,8 @@ class WorldFrame {
 
   Pose T_world_filter_;
   Vec3 last_position_m_ = Vec3::Zero();  ///< Without the offset.
+  double slipped_m_ = 0;
+  double slipped_rad_ = 0;
   Vec3 rest_offset_m_ = Vec3::Zero();
   Vec3 held_up_map_ = Vec3::UnitZ();
 };

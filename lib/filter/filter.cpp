@@ -8,13 +8,6 @@ namespace {
 
 constexpr int kNoShift = -1;
 
-/// The error of a pose that is fixed to another, `lever_m` away from it, by that one's.
-Mat6 carry_error(const Vec3& lever_m) {
-  Mat6 carried = Mat6::Identity();
-  carried.bottomLeftCorner<3, 3>() = -skew(lever_m);
-  return carried;
-}
-
 }  // namespace
 
 Filter::Filter(Arena& arena, FilterShape shape, double gravity_m_s2)
@@ -76,16 +69,6 @@ void Filter::retract(const NavVector& corrections) {
   Eigen::Map<NavVector>(correction_.row(0)) = -corrections;
   correct(correction_.row(0));
   widen(corrections.lazyProduct(corrections.transpose()) / 4);
-}
-
-void Filter::widen_with_clone(int slot, const Mat6& covariance) {
-  const int column = clone_column(slot);
-  const Mat6 carried = carry_error(clones_[slot].p - state_.T_world_imu.p);
-  const Mat6 cross = P_.get<6>(column, kAttitude) + carried * covariance;
-  P_.set(column, kAttitude, cross);
-  P_.set(kAttitude, column, Mat6(cross.transpose()));
-  add_noise(kAttitude, 6, covariance.data());
-  add_noise(column, 6, Mat6(carried * covariance * carried.transpose()).data());
 }
 
 void Filter::fix_gauge() {
@@ -151,7 +134,8 @@ void Filter::clear_landmark(int slot) {
 }
 
 void Filter::renew_clone(int slot, const Mat6& share, const Mat6& noise) {
-  const Mat6 carried = carry_error(state_.T_world_imu.p - clones_[slot].p);
+  Mat6 carried = Mat6::Identity();
+  carried.bottomLeftCorner<3, 3>() = -skew(state_.T_world_imu.p - clones_[slot].p);
   const Dense T = begin_update(6).jacobian;
   T.set(0, kAttitude, share);
   T.set(0, clone_column(slot), Mat6((Mat6::Identity() - share) * carried));

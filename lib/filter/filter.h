@@ -58,8 +58,12 @@ class Filter {
   /// Takes back earlier corrections that have turned out false, and half doubts doing so.
   void retract(const NavVector& corrections);
 
-  /// The last update's correction of the navigation state.
+  /// What the last solve() found for the navigation state, and for any one error.
   NavVector correction() const { return Eigen::Map<const NavVector>(correction_.row(0)); }
+  double solved_correction(int column) const { return correction_(0, column); }
+
+  /// What commit() would leave of an error's variance.
+  double solved_variance(int column) const { return P_(column, column) - correction_(1, column); }
 
   /// Declares the present position and heading exact: they define the world from now on.
   void fix_gauge();
@@ -88,9 +92,6 @@ class Filter {
   /// Its error is the three rows of the last begin_update() times the state's, plus `noise`.
   void set_landmark(int slot, const Vec3& point_world_m, const Mat3& noise);
   void clear_landmark(int slot);
-
-  /// As widen(), for an error that the pose shares with a clone, as if they were one rigid body.
-  void widen_with_clone(int slot, const Mat6& covariance);
 
   /// `count` zeroed rows to fill in before update(). At most FilterShape::max_rows.
   Rows begin_update(int count);

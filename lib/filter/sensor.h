@@ -1,6 +1,7 @@
 // What passes between a sensor's folder and health/: a policy in, a record out.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "math/robust.h"
@@ -37,6 +38,10 @@ struct SensorRecord {
   int offered = 0;
   int used = 0;
   int iterations = 0;
+  std::array<int, 3> tracks_by_depth{};  ///< Cameras: UAF-LIVO's three types, offered and rejected.
+  std::array<int, 3> rejected_by_depth{};
+  Vec6 slip = Vec6::Zero();  ///< How far a surprise moved the pose.
+  double misfit = 0;  ///< Cameras: the typical statistic at the stated noise, whatever the policy.
   bool covered = false;
   bool at_rest = false;
   bool surprised = false;  ///< It was fused, but only after the state was doubted.

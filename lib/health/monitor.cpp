@@ -16,6 +16,11 @@ constexpr int kStatesBeforeStepUp = 5;
 /// (AR-iESKF).
 constexpr double kLeastNormalisedInformation = 1e-3;
 
+bool is_weak(const SensorRecord& record) {
+  return record.free_translations + record.free_rotations > 0 || record.covered ||
+         record.normalised_information < kLeastNormalisedInformation;
+}
+
 }  // namespace
 
 SensorPolicy Monitor::policy(int aid, bool settling) const {
@@ -23,8 +28,8 @@ SensorPolicy Monitor::policy(int aid, bool settling) const {
   constexpr double kSettlingLidarScale = 9;
   // A camera follows whatever fills its view, and a LiDAR's map stays put. While a LiDAR holds
   // every direction, the cameras only help it.
-  constexpr double kOutrankedCameraScale = 25;
-  const bool lidar_holds = ok(kFirstLidar) || ok(kFirstLidar + 1);
+  constexpr double kOutrankedCameraScale = 1000;
+  constexpr double kDistrustedCameraScale = 100;
   SensorPolicy policy;
   policy.kernel = ok(aid) ? Kernel::kHuber : Kernel::kCauchy;
   policy.kernel = options_.robust ? policy.kernel : Kernel::kNone;
@@ -33,10 +38,11 @@ SensorPolicy Monitor::policy(int aid, bool settling) const {
   if (is_lidar(aid)) {
     policy.variance_scale *= settling ? kSettlingLidarScale : 1;
   } else if (is_camera(aid)) {
-    policy.outranked = lidar_holds;
-    policy.variance_scale *= lidar_holds ? kOutrankedCameraScale : 1;
+    policy.outranked = lidar_holds() || camera_distrusted_;
+    policy.variance_scale *= (policy.outranked ? kOutrankedCameraScale : 1) *
+                             (camera_distrusted_ ? kDistrustedCameraScale : 1);
   } else {
-    policy.outranked = lidar_holds || ok(kRightCamera);
+    policy.outranked = lidar_holds() || ok(kRightCamera);
   }
   return policy;
 }
@@ -47,6 +53,40 @@ void Monitor::observe(int aid, std::int64_t time_ns, const SensorRecord& record,
   health.last_reading_ns = time_ns;
   health.last_fused_ns = record.outcome == Outcome::kFused ? time_ns : health.last_fused_ns;
   noise_.observe(aid, record, settling);
+  if (aid == kLeftCamera && (lidar_holds() || camera_distrusted_)) {
+    follow_suspicion(record);
+  }
+}
+
+/// A scan that fits its map in every direction holds the pose, even if it surprised the filter.
+bool Monitor::lidar_holds() const {
+  return std::any_of(health_.begin(), health_.begin() + kLeftCamera, [&](const AidHealth& lidar) {
+    const SensorRecord& record = lidar.record;
+    return now_ns_ - lidar.last_reading_ns <= kSilenceNs && record.outcome == Outcome::kFused &&
+           !is_weak(record);
+  });
+}
+
+/// While a LiDAR holds the pose, it is a reference to judge the cameras by. Ones that keep failing
+/// are out of calibration, and must not be left to carry the robot when the LiDAR no longer can.
+void Monitor::follow_suspicion(const SensorRecord& record) {
+  constexpr double kSuspicionGain = 0.05;
+  constexpr double kSuspectMisfit = 1.5;
+  constexpr double kDistrustAbove = 0.3;
+  constexpr double kTrustBelow = 0.01;
+  if (record.offered == 0) {
+    return;
+  }
+  constexpr double kSuspectRejectedShare = 0.35;
+  const auto total = [](const std::array<int, 3>& counts) {
+    return counts[0] + counts[1] + counts[2];
+  };
+  const bool rejects_many =
+      total(record.rejected_by_depth) > 2 + kSuspectRejectedShare * total(record.tracks_by_depth);
+  const bool suspect =
+      rejects_many || record.outcome == Outcome::kDisagrees || record.misfit > kSuspectMisfit;
+  camera_suspicion_ += kSuspicionGain * ((suspect ? 1 : 0) - camera_suspicion_);
+  camera_distrusted_ = camera_suspicion_ > (camera_distrusted_ ? kTrustBelow : kDistrustAbove);
 }
 
 keel_mode Monitor::supported_mode() const {
@@ -86,15 +126,16 @@ keel_condition Monitor::condition(int aid) const {
   if (now_ns_ - health.last_reading_ns > kSilenceNs) {
     return KEEL_CONDITION_SILENT;
   }
+  if (is_camera(aid) && camera_distrusted_) {
+    return KEEL_CONDITION_DISAGREES;
+  }
   if (record.outcome == Outcome::kPrimed || record.outcome == Outcome::kBlind) {
     return KEEL_CONDITION_BLIND;
   }
   if (record.outcome != Outcome::kFused || record.surprised) {
     return KEEL_CONDITION_DISAGREES;
   }
-  const bool weak = record.free_translations + record.free_rotations > 0 || record.covered ||
-                    record.normalised_information < kLeastNormalisedInformation;
-  return weak ? KEEL_CONDITION_WEAK : KEEL_CONDITION_OK;
+  return is_weak(record) ? KEEL_CONDITION_WEAK : KEEL_CONDITION_OK;
 }
 
 keel_condition Monitor::imu_condition() const {

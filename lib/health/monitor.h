@@ -62,6 +62,8 @@ class Monitor {
 
  private:
   bool ok(int aid) const { return condition(aid) == KEEL_CONDITION_OK; }
+  bool lidar_holds() const;
+  void follow_suspicion(const SensorRecord& record);
   bool any_expected(keel_condition wanted) const;
   keel_mode supported_mode() const;
 
@@ -73,6 +75,8 @@ class Monitor {
   keel_mode mode_ = KEEL_MODE_FULL;
   int better_in_a_row_ = 0;
   bool adrift_ = false;
+  double camera_suspicion_ = 0;
+  bool camera_distrusted_ = false;
 };
 
 }  // namespace keel

@@ -29,7 +29,7 @@ constexpr double kJump_m = 0.1;
 
 /// Each time the planes in view are wholly renewed, the map drifts by this share of the range
 /// noise.
-constexpr double kDriftPerRenewal = 0.15;
+constexpr double kDriftPerRenewal = 0.1;
 
 /// A live LiDAR's noise never repeats it. A driver that repeats its last cloud would pin the pose.
 std::uint64_t fingerprint_of(const Scan& scan) {
@@ -90,6 +90,7 @@ void LidarAid::start(Filter& filter) {
   frame_.start(filter);
   map_.clear();
   score_ = {};
+  last_scan_ = {};
   noise_ratio_ = 1;
   point_count_ = 0;
   failures_in_a_row_ = 0;
@@ -99,6 +100,7 @@ SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const Imu
                             const SensorPolicy& policy, Filter& filter) {
   Cloud cloud = deskewed(scan, model, imu, filter);
   cloud.levels = policy.settling ? kMapLevels : cloud.levels;
+  last_scan_ = {};
   const std::uint64_t fingerprint = fingerprint_of(scan);
   if (std::exchange(last_fingerprint_, fingerprint) == fingerprint && !policy.settling) {
     return {Outcome::kBlind};
@@ -116,6 +118,10 @@ SensorRecord LidarAid::fuse(const Scan& scan, const LidarModel& model, const Imu
 
   if (fused && match.head_on_rms_m > 0) {
     follow_noise(match, model);
+  }
+
+  if (fused) {
+    last_scan_ = {filter.state().time_ns, frame_.T_frame_imu(filter), cloud.range_sigma_m};
   }
 
   // While velocity is rough, a scan agrees only with one that was deskewed with the same guess.
@@ -217,12 +223,10 @@ SensorRecord LidarAid::update(const Cloud& cloud, const Registration& match, con
   if (is_surprise(match.solution, match.measurement)) {
     const Vec6 slip = to_world * slip_of(prior.covariance, match.solution, match.measurement);
     filter.widen(slip_covariance(slip));
-    // Beyond the noise, either of the two may be wrong, so the map is no surer than the slip.
+    // Beyond the noise, either of the two may be wrong, so the slip stays in the bound.
     constexpr double kSlipSigmas = 3;
     record.surprised = displacement_m(slip, cloud.reach_m) > kSlipSigmas * cloud.range_sigma_m;
-    if (record.surprised) {
-      filter.widen_with_clone(options_.anchor_slot, slip * slip.transpose());
-    }
+    record.slip = record.surprised ? slip : Vec6::Zero();
     record.jumped = slip.tail<3>().norm() > kJump_m;
   }
   record.outcome = frame_.fuse(match.measurement, filter) ? Outcome::kFused : Outcome::kUnsound;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/time.h"
 #include "filter/anchored_frame.h"
 #include "filter/imu_history.h"
 #include "filter/sensor.h"
@@ -37,6 +38,15 @@ class LidarAid {
   /// The last scan, in the IMU's frame at its middle.
   Span<const Vec3f> points_imu_m() const { return points_imu_m_.first(point_count_); }
 
+  struct LastScan {
+    std::int64_t time_ns = kNeverNs;
+    Pose T_map_imu;
+    float range_sigma_m = 0;
+  };
+
+  /// Where points_imu_m() were taken. It has no time if they did not fit the map.
+  const LastScan& last_scan() const { return last_scan_; }
+  const VoxelMap& map() const { return map_; }
   const AnchoredFrame& frame() const { return frame_; }
   std::uint64_t evictions() const { return map_.evictions(); }
   std::uint64_t ndt_scans() const { return ndt_scans_; }
@@ -58,6 +68,7 @@ class LidarAid {
   Registrar registrar_;
   AnchoredFrame frame_;
   GeometricScore score_;
+  LastScan last_scan_;
   Pose T_map_novel_;        ///< The last pose that showed the map something new.
   double noise_ratio_ = 1;  ///< Of the range noise that the residuals show to the stated one.
   std::uint64_t last_fingerprint_ = 0;

@@ -25,6 +25,8 @@ class VoxelMap {
   Smear& smear() { return smear_; }
   const Smear& smear() const { return smear_; }
 
+  const Voxel* find(const Cell& cell) const { return table_.find(cell.key); }
+
   LocalGrid grid_near(const Vec3& position_map_m) const { return {finest_m_, position_map_m}; }
 
   /// Returns the share of the planes in view that this cloud contributed, from 0 to 1.

@@ -21,6 +21,7 @@ class Batch {
   /// noise, those wide gates would let slowly moving things through.
   /// It rises slowly, or those things would widen the gates for themselves.
   void observe_typical(double chi_square_per_degree);
+  double typical() const { return typical_; }
   void forget_typical() { typical_ = 1; }
 
   /// Notes a feature. Returns its weight, or 0 if it fails the gate or is not `eligible`.

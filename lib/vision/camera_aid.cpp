@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vision/lone_camera.h"
+
 namespace keel {
 namespace {
 
@@ -23,17 +25,31 @@ void doubt_the_motion(int disagreements, Filter& filter) {
 void CameraAid::start() {
   tracker_.clear();
   update_.clear();
+
   disagreements_in_a_row_ = 0;
 }
 
-std::array<SensorRecord, kMaxCameras> CameraAid::fuse(const Frame& frame, const ImuHistory& imu,
-                                                      const SensorPolicy& policy, Filter& filter) {
+Span<Feature> CameraAid::track(const Frame& frame, const ImuHistory& imu, const Filter& filter) {
+  rate_rad_s_ = imu.rate_rad_s(filter.state().time_ns) - filter.state().bias.gyro_rad_s;
+  report_ = tracker_.track(frame, (T_world_imu(filter) * T_imu_left_).inverse() * T_world_left_);
+  return tracker_.features();
+}
+
+std::array<SensorRecord, kMaxCameras> CameraAid::fuse(const SensorPolicy& policy, bool alone,
+                                                      Filter& filter) {
   constexpr int kDisagreementsBeforeDoubt = 3;
-  const Vec3 rate_rad_s = imu.rate_rad_s(filter.state().time_ns) - filter.state().bias.gyro_rad_s;
-  const TrackingReport report = tracker_.track(
-      frame, (filter.pose_at_camera_time(rate_rad_s) * T_imu_left_).inverse() * T_world_left_);
-  SensorRecord left = update_.fuse(tracker_.features(), rate_rad_s, policy, filter);
-  T_world_left_ = filter.pose_at_camera_time(rate_rad_s) * T_imu_left_;
+  const TrackingReport& report = report_;
+  constexpr double kLongestFrameGap_s = 0.2;
+  const double interval_s =
+      std::min(to_seconds(filter.state().time_ns - last_ns_), kLongestFrameGap_s);
+  last_ns_ = filter.state().time_ns;
+  alone = alone && report.stereo_refused;
+  SensorRecord left = update_.fuse(tracker_.features(), rate_rad_s_, policy, filter);
+  if (alone && hold_still(report.flow_rad / interval_s, filter) &&
+      left.outcome == Outcome::kPrimed) {
+    left.outcome = Outcome::kFused;
+  }
+  T_world_left_ = T_world_imu(filter) * T_imu_left_;
   for (int track = 0; track < static_cast<int>(update_.rejected().size()); ++track) {
     if (update_.rejected()[track]) {
       tracker_.end_track(track);
@@ -46,8 +62,6 @@ std::array<SensorRecord, kMaxCameras> CameraAid::fuse(const Frame& frame, const 
     update_.relax_gates();
   }
 
-  // A right camera that sees well and matches nothing is out of calibration, or out of step.
-  constexpr int kLeastStereoOneIn = 10;
   left.quality = report.quality[0];
   left.score = 1 - left.quality;
   SensorRecord right = left;
@@ -56,7 +70,7 @@ std::array<SensorRecord, kMaxCameras> CameraAid::fuse(const Frame& frame, const 
   right.used = report.stereo;
   if (right.quality == 0) {
     right.outcome = Outcome::kBlind;
-  } else if (kLeastStereoOneIn * report.stereo < report.tracks) {
+  } else if (report.stereo_refused) {
     right.outcome = Outcome::kDisagrees;
   }
   return {left, right};

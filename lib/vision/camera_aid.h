@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/time.h"
 #include "filter/imu_history.h"
 #include "vision/tracker.h"
 #include "vision/visual_update.h"
@@ -20,14 +21,25 @@ class CameraAid {
 
   void set_mask(int camera, const Image& mask) { tracker_.set_mask(camera, mask); }
 
-  /// A record for each camera. The filter must stand at the frame's stamp.
-  std::array<SensorRecord, kMaxCameras> fuse(const Frame& frame, const ImuHistory& imu,
-                                             const SensorPolicy& policy, Filter& filter);
+  /// The first half of a frame. The filter must stand at its stamp. The caller may add depths to
+  /// the features before fuse().
+  Span<Feature> track(const Frame& frame, const ImuHistory& imu, const Filter& filter);
+
+  /// When the tracked frame was taken.
+  Pose T_world_imu(const Filter& filter) const { return filter.pose_at_camera_time(rate_rad_s_); }
+
+  /// A record for each camera. `alone` says that no other sensor gives a scale.
+  std::array<SensorRecord, kMaxCameras> fuse(const SensorPolicy& policy, bool alone,
+                                             Filter& filter);
 
  private:
   Pose T_imu_left_;
   Tracker tracker_;
   VisualUpdate update_;
+
+  TrackingReport report_;
+  Vec3 rate_rad_s_ = Vec3::Zero();
+  std::int64_t last_ns_ = kNeverNs;
   Pose T_world_left_;  ///< At the last frame.
   int disagreements_in_a_row_ = 0;
 };

@@ -22,6 +22,15 @@ std::optional<Reprojection> reproject(const PosedSighting& seen, const AnchoredP
     return std::nullopt;
   }
   Reprojection out;
+  if (seen.depth != nullptr) {
+    const double weight = 1 / (seen.depth->sigma * direction.z());
+    const double inverse_depth = point.coordinates.z() / direction.z();
+    out.residual << (seen.depth->inverse - inverse_depth) / seen.depth->sigma, 0;
+    out.by_direction << -weight * inverse_depth * seen.R_camera_world->row(2), 0, 0, 0;
+    out.by_point << out.by_direction * point.R_world_anchor.leftCols<2>(),
+        out.by_direction * baseline_m + Vec2(weight, 0);
+    return out;
+  }
   out.residual = seen.sighting->whitening * (seen.sighting->plane - *plane);
   out.by_direction =
       seen.sighting->whitening * plane_by_direction(direction) * *seen.R_camera_world;
@@ -83,7 +92,7 @@ std::optional<Triangulation> triangulate(Span<const PosedSighting> sightings) {
 }
 
 bool FeatureBlock::linearise(Span<const PosedSighting> sightings, const AnchoredPoint& point) {
-  rows_ = 0;
+  rows_ = empty_rows_ = 0;
   const Vec3 ray = point.ray_world();
   const double inverse_depth = point.coordinates.z();
   for (const PosedSighting& seen : sightings) {
@@ -92,6 +101,7 @@ bool FeatureBlock::linearise(Span<const PosedSighting> sightings, const Anchored
       return false;
     }
     const Vec3 from_imu = ray + inverse_depth * (point.anchor_world_m - seen.imu_world_m);
+    empty_rows_ += seen.depth != nullptr ? 1 : 0;
     clones_[rows_ / 2] = seen.clone;
     by_clone_[rows_ / 2] << at->by_direction * skew(from_imu), -inverse_depth * at->by_direction;
     for (int r = 0; r < 2; ++r, ++rows_) {
@@ -128,6 +138,14 @@ void FeatureBlock::orthonormalise() {
       ++rank_;
     }
   }
+}
+
+double FeatureBlock::misfit() const {
+  double sum = 0;
+  for (int r = 0; r < rows_; ++r) {
+    sum += square(residual_[r]);
+  }
+  return sum;
 }
 
 Vec3 FeatureBlock::remove_point_part(Column& column) const {

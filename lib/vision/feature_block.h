@@ -18,6 +18,7 @@ struct PosedSighting {
   const Mat3* R_camera_world;
   Vec3 camera_world_m;
   Vec3 imu_world_m;
+  const Depth* depth = nullptr;  ///< If set, this entry measures the depth and not the direction.
 };
 
 /// A point as (x / z, y / z, 1 / z) in a camera's frame, which stays well conditioned at infinity.
@@ -39,6 +40,7 @@ struct AnchoredPoint {
 struct Triangulation {
   AnchoredPoint point;
   double inverse_depth_sigma;
+  double scale_sigma = 0;  ///< What an uncertain baseline adds to it.
 };
 
 /// Least squares from the last sighting's ray. Nothing if the point falls behind a camera.
@@ -57,7 +59,10 @@ class FeatureBlock {
   bool linearise(Span<const PosedSighting> sightings, const AnchoredPoint& point);
 
   int rank() const { return rank_; }
-  int degrees() const { return rows_ - rank_; }
+  int degrees() const { return rows_ - empty_rows_ - rank_; }
+
+  /// The squared residual that no choice of the point removes.
+  double misfit() const;
 
   /// R, with zero rows beyond the rank.
   const Mat3& point_factor() const { return R_; }
@@ -83,7 +88,7 @@ class FeatureBlock {
   void add_information(double weight, const Dense& information, int vector_column) const;
 
  private:
-  static constexpr int kMaxSightings = kMaxCameras * kMaxWindow;
+  static constexpr int kMaxSightings = kMaxCameras * kMaxWindow + 1;
   using Column = ModalBlock::Vector;
   static_assert(2 * kMaxSightings <= ModalBlock::kMaxRows);
 
@@ -92,6 +97,7 @@ class FeatureBlock {
   Vec3 remove_point_part(Column& column) const;
 
   int rows_ = 0;
+  int empty_rows_ = 0;  ///< A depth fills only one of its two.
   int rank_ = 0;
   std::array<int, kMaxSightings> clones_{};
   std::array<Mat<2, 6>, kMaxSightings> by_clone_;

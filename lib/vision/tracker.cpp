@@ -70,12 +70,30 @@ TrackingReport Tracker::track(const Frame& frame, const Pose& T_now_before) {
   assess(now);
   thin_out(now);
   replenish(now);
+  count(report);
+  // A right camera that sees well and matches next to nothing is out of calibration or out of step,
+  // and its few matches are false.
+  constexpr int kLeastStereoOneIn = 10;
+  report.stereo_refused = kLeastStereoOneIn * report.stereo < report.tracks;
+  for (Track& track : tracks_) {
+    track.right = report.stereo_refused ? std::nullopt : track.right;
+  }
   describe();
+  return report;
+}
+
+void Tracker::count(TrackingReport& report) {
+  constexpr std::size_t kLeastForFlow = 10;
+  std::size_t followed = 0;
   for (const Track& track : tracks_) {
+    if (track.alive && track.age_frames > 0) {
+      values_[followed++] = (track.left.plane - track.before.plane).norm();
+    }
     report.tracks += track.alive ? 1 : 0;
     report.stereo += track.alive && track.right ? 1 : 0;
   }
-  return report;
+  report.flow_rad =
+      followed >= kLeastForFlow ? quantile(values_.first(followed), 0.5) : report.flow_rad;
 }
 
 bool Tracker::usable(int camera, const Pyramid& image, TrackingReport& report) {
@@ -203,6 +221,7 @@ void Tracker::describe() {
     const Track& track = tracks_[slot];
     Feature& feature = features_[slot];
     feature.cameras = 0;
+    feature.depth = {};
     if (!track.alive) {
       continue;
     }

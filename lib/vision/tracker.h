@@ -27,6 +27,8 @@ struct TrackingReport {
   std::array<double, kMaxCameras> quality{};
   int tracks = 0;
   int stereo = 0;
+  bool stereo_refused = false;
+  double flow_rad = 1;  ///< The median motion of the features since the last frame.
 };
 
 /// Turns frames into features with their covariances.
@@ -43,7 +45,7 @@ class Tracker {
   TrackingReport track(const Frame& frame, const Pose& T_now_before);
 
   /// By slot.
-  Span<const Feature> features() const { return features_; }
+  Span<Feature> features() const { return features_; }
 
   void end_track(int slot) { tracks_[slot].alive = false; }
 
@@ -54,6 +56,7 @@ class Tracker {
   void thin_out(const TrackingFrame& frame);
   void replenish(const TrackingFrame& frame);
   void describe();
+  void count(TrackingReport& report);
   float merit(const Track& track) const;
 
   CameraRig rig_;

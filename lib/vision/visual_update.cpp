@@ -6,14 +6,13 @@
 
 #include "base/time.h"
 #include "math/symmetric.h"
+#include "vision/lone_camera.h"
 
 namespace keel {
 namespace {
 
 /// Frames closer than this add little parallax, and their errors are much alike.
 constexpr double kKeyframePeriod_s = 0.09;
-
-constexpr int kMaxTracksInUpdate = 64;
 
 /// A landmark's depth must be known to this share, or its Cartesian errors are not Gaussian.
 constexpr double kLandmarkDepthShare = 0.05;
@@ -23,6 +22,26 @@ constexpr double kSettlingDepthShare = 0.15;
 /// With fewer landmarks than this, new ones are taken from their first sighting.
 constexpr int kFewLandmarks = 10;
 constexpr int kFramesBeforeLandmark = 3;
+
+Outcome judge_frame(Outcome by_landmarks, Outcome by_tracks, const Batch::Totals& totals) {
+  constexpr int kLeastFeatures = 4;
+  constexpr int kFeaturesToJudge = 8;
+  if (by_landmarks == Outcome::kUnsound || by_tracks == Outcome::kUnsound) {
+    return Outcome::kUnsound;
+  }
+  if ((by_landmarks == Outcome::kPrimed ? by_tracks : by_landmarks) == Outcome::kDisagrees ||
+      (totals.offered >= kFeaturesToJudge && 3 * totals.used < totals.offered)) {
+    return Outcome::kDisagrees;
+  }
+  return totals.used >= kLeastFeatures ? Outcome::kFused : Outcome::kPrimed;
+}
+
+/// Indexes the counts by type.
+int type_of(Span<const PosedSighting> sightings) {
+  const DepthKind kind =
+      sightings[0].depth == nullptr ? DepthKind::kNone : sightings[0].depth->kind;
+  return static_cast<int>(kind);
+}
 
 /// For the ablation: keeps only the mean variance of a feature's sightings.
 Feature without_shape(Feature feature) {
@@ -43,8 +62,7 @@ VisualUpdate::VisualUpdate(Arena& arena, const CameraRig& rig, const VisualOptio
       block_(arena.take<FeatureBlock>(1)),
       ranked_(arena, options.features),
       rejected_(arena.take<bool>(options.features)),
-      information_(arena, 6 * options.clones, padded_columns(6 * options.clones) + 1),
-      point_rows_(arena, 3 * kMaxTracksInUpdate + kTileRows, 6 * options.clones) {}
+      system_(arena, options.clones) {}
 
 void VisualUpdate::clear() {
   window_.clear();
@@ -54,20 +72,55 @@ void VisualUpdate::clear() {
   kept_ns_ = kNeverNs;
 }
 
+bool VisualUpdate::keeps(const Filter& filter) const {
+  return to_seconds(filter.state().time_ns - kept_ns_) >= kKeyframePeriod_s;
+}
+
+void VisualUpdate::end_frame(Span<const Feature> features, bool keep, const Filter& filter) {
+  for (int track = 0; track < options_.features; ++track) {
+    if (features[track].cameras == 0) {
+      window_.forget(track);
+    }
+  }
+  window_.advance(keep);
+  kept_ns_ = keep ? filter.state().time_ns : kept_ns_;
+}
+
+/// Fills the window, and at each keyframe tries to learn the speed from it.
+SensorRecord VisualUpdate::start_alone(Span<const Feature> features, Filter& filter) {
+  const bool keep = keeps(filter);
+  const bool started = keep && bootstrap(features, window_, block_[0], system_, filter);
+  if (started) {
+    for (int track = 0; track < options_.features; ++track) {
+      window_.forget(track);
+    }
+  }
+  end_frame(features, keep, filter);
+  return {started ? Outcome::kFused : Outcome::kPrimed};
+}
+
 SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_imu_rad_s,
                                 const SensorPolicy& policy, Filter& filter) {
   filter.clone_pose_at_camera_time(window_.present_slot(), rate_imu_rad_s);
   landmarks_.drop_ended(features, filter);
   bool sees = false;
+  bool has_depths = false;
+  bool has_stereo = false;
   for (int track = 0; track < options_.features; ++track) {
     const Feature& feature = features[track];
     if (feature.cameras > 0) {
       window_.record(track, options_.full_covariance ? feature : without_shape(feature));
       sees = true;
+      has_stereo = has_stereo || feature.cameras > 1;
+      has_depths = has_depths || feature.depth.kind != DepthKind::kNone;
     }
   }
   rejected_.fill(false);
+  if (sees && !has_stereo && !has_depths && landmarks_.count() == 0 && speed_is_unknown(filter)) {
+    return start_alone(features, filter);
+  }
   batch_.totals = {};
+  tracks_by_depth_ = rejected_by_depth_ = {};
 
   window_.refresh(filter);
   const Outcome by_landmarks =
@@ -76,33 +129,23 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
   const double rotation_nis = filter.correction_nis(kGyroBias);
   const double translation_nis = filter.correction_nis(kVelocity);
 
-  const std::int64_t now_ns = filter.state().time_ns;
-  const bool keep = policy.settling || to_seconds(now_ns - kept_ns_) >= kKeyframePeriod_s;
+  const bool keep = policy.settling || has_depths || keeps(filter);
   window_.refresh(filter);
   const Outcome by_tracks = update_from_tracks(features, keep, policy, filter);
-  window_.advance(keep);
-  kept_ns_ = keep ? now_ns : kept_ns_;
+  end_frame(features, keep, filter);
 
-  constexpr int kLeastFeatures = 4;
-  constexpr int kFeaturesToJudge = 8;
   const Batch::Totals& totals = batch_.totals;
   SensorRecord record;
   record.offered = totals.offered;
   record.used = totals.used;
   record.iterations = 1;
+  record.misfit = batch_.typical();
+  record.tracks_by_depth = tracks_by_depth_;
+  record.rejected_by_depth = rejected_by_depth_;
   record.nis = totals.degrees > 0 ? totals.chi_square / totals.degrees : 0;
   record.rotation_nis = by_landmarks != Outcome::kPrimed ? rotation_nis : 1;
   record.translation_nis = by_landmarks != Outcome::kPrimed ? translation_nis : 1;
-  if (by_landmarks == Outcome::kUnsound || by_tracks == Outcome::kUnsound) {
-    record.outcome = Outcome::kUnsound;
-  } else if ((by_landmarks == Outcome::kPrimed ? by_tracks : by_landmarks) == Outcome::kDisagrees ||
-             (totals.offered >= kFeaturesToJudge && 3 * totals.used < totals.offered)) {
-    record.outcome = Outcome::kDisagrees;
-  } else if (totals.used >= kLeastFeatures) {
-    record.outcome = Outcome::kFused;
-  } else {
-    record.outcome = sees ? Outcome::kPrimed : Outcome::kBlind;
-  }
+  record.outcome = sees ? judge_frame(by_landmarks, by_tracks, totals) : Outcome::kBlind;
   return record;
 }
 
@@ -136,89 +179,98 @@ void VisualUpdate::rank_tracks(Span<const Feature> features, bool keep, bool hur
   }
 }
 
+/// Triangulates a track. A depth that the sightings contradict is left out of `sightings`.
+std::optional<Triangulation> VisualUpdate::locate_track(int track, double speed_share,
+                                                        Span<const PosedSighting>& sightings) {
+  constexpr double kDepthGate = 9;
+  sightings = window_.sightings_of(track, true);
+  const Depth* depth = sightings.empty() ? nullptr : sightings[0].depth;
+  const Span<const PosedSighting> directions =
+      depth == nullptr ? sightings : sightings.part(1, sightings.size() - 1);
+  std::optional<Triangulation> found =
+      directions.size() >= 2 ? triangulate(directions) : std::nullopt;
+  // One camera's baseline is known only as well as the speed.
+  if (found && static_cast<int>(directions.size()) == window_.frames_of(track)) {
+    found->scale_sigma = std::fabs(found->point.coordinates.z()) * speed_share;
+  }
+  if (depth == nullptr) {
+    return found;
+  }
+  std::optional<Triangulation> with_depth = triangulate(sightings);
+  if (options_.reject_depths && found && with_depth &&
+      square(with_depth->point.coordinates.z() - found->point.coordinates.z()) >
+          kDepthGate * (square(found->inverse_depth_sigma) + square(found->scale_sigma))) {
+    rejected_by_depth_[type_of(sightings)] += 1;
+    tracks_by_depth_[type_of(sightings)] += 1;
+    sightings = directions;
+    return found;
+  }
+  return with_depth;
+}
+
+/// Linearises a track into block_. Returns its weight, or 0 if it fails the gate.
+double VisualUpdate::weigh_track(Span<const PosedSighting> sightings, Triangulation& found,
+                                 const SensorPolicy& policy, const Filter& filter) {
+  // A depth that is mostly noise would make up knowledge of the translation. The track is then a
+  // bearing: it constrains rotation, and its parallax goes out with the point's three errors.
+  constexpr double kLeastDepthSigmas = 2;
+  double& inverse_depth = found.point.coordinates.z();
+  const bool bearing = sightings[0].depth == nullptr &&
+                       inverse_depth < kLeastDepthSigmas * found.inverse_depth_sigma;
+  inverse_depth = bearing ? 0 : inverse_depth;
+  FeatureBlock& block = block_[0];
+  if (!block.linearise(sightings, found.point)) {
+    return 0;
+  }
+  if (block.degrees() == 0) {
+    return 1 / policy.variance_scale;
+  }
+  const double weight = batch_.admit(
+      block.nullspace_innovation(filter, window_.first_column(), options_.clones), policy);
+  return weight == 0 && sightings[0].depth != nullptr && !options_.reject_depths
+             ? 1 / policy.variance_scale
+             : weight;
+}
+
 Outcome VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
                                          const SensorPolicy& policy, Filter& filter) {
-  const bool hurry = landmarks_.count() < kFewLandmarks;
-  const int size = 6 * options_.clones;
-  const int vector_column = padded_columns(size);
-  FeatureBlock& block = block_[0];
-  rank_tracks(features, keep, hurry);
-  batch_.clear();
-  information_.zero(size, vector_column + 1);
+  const double depth_share = policy.settling ? kSettlingDepthShare : kLandmarkDepthShare;
   const double speed_share = largest_sigma(filter.covariance<3>(kVelocity, kVelocity)) /
                              (filter.state().velocity_world_m_s.norm() + 1e-6);
+  rank_tracks(features, keep, landmarks_.count() < kFewLandmarks);
+  batch_.clear();
+  system_.clear();
   int rows = 0;
-  int point_rows = 0;
 
   for (const Ranked& entry : best_of(ranked_.span(), kMaxTracksInUpdate)) {
     const int track = entry.index;
-    const bool alive = features[track].cameras > 0;
+    const bool hopeful = features[track].cameras > 0 && landmarks_.room() > 0;
     const bool must = due(track, features[track], keep);
-    const Span<const PosedSighting> sightings = window_.sightings_of(track);
-    if (sightings.size() < 2 || !(must || landmarks_.room() > 0) || rows >= options_.row_budget) {
+    if (!(must || hopeful) || rows >= options_.row_budget) {
       continue;
     }
-
-    std::optional<Triangulation> found = triangulate(sightings);
-    // One camera's baseline is known only as well as the speed.
-    if (found && static_cast<int>(sightings.size()) == window_.frames_of(track)) {
-      found->inverse_depth_sigma += std::fabs(found->point.coordinates.z()) * speed_share;
-    }
-    const double share = policy.settling ? kSettlingDepthShare : kLandmarkDepthShare;
-    const bool promote = found && alive && landmarks_.room() > 0 &&
-                         found->inverse_depth_sigma < share * found->point.coordinates.z();
+    Span<const PosedSighting> sightings;
+    std::optional<Triangulation> found = locate_track(track, speed_share, sightings);
+    const bool promote = hopeful && found &&
+                         found->inverse_depth_sigma + found->scale_sigma <
+                             depth_share * found->point.coordinates.z();
     if (!promote && !must) {
       continue;
     }
     rows += 2 * static_cast<int>(sightings.size());
     window_.forget(track);
-    if (found) {
-      // A depth that is mostly noise would make up knowledge of the translation.
-      constexpr double kLeastDepthSigmas = 2;
-      double& inverse_depth = found->point.coordinates.z();
-      inverse_depth =
-          inverse_depth > kLeastDepthSigmas * found->inverse_depth_sigma ? inverse_depth : 0;
-    }
-    const double weight = found && block.linearise(sightings, found->point)
-                              ? batch_.admit(block.nullspace_innovation(
-                                                 filter, window_.first_column(), options_.clones),
-                                             policy)
-                              : 0;
+    const double weight = found ? weigh_track(sightings, *found, policy, filter) : 0;
     rejected_[track] = weight == 0;
+    tracks_by_depth_[type_of(sightings)] += 1;
+    rejected_by_depth_[type_of(sightings)] += weight == 0 ? 1 : 0;
     if (weight > 0) {
-      if (promote) {
-        landmarks_.add(track, block, found->point, 1 / weight, window_, filter);
-      }
-      block.add_information(weight, information_, vector_column);
-      point_rows_.from(point_rows, 0).zero(3, size);
-      block.write_point_rows(std::sqrt(weight) * Mat3::Identity(), point_rows_.from(point_rows, 0));
-      point_rows += 3;
+      system_.add(block_[0], weight);
+    }
+    if (weight > 0 && promote && block_[0].rank() == 3) {
+      landmarks_.add(track, block_[0], found->point, 1 / weight, window_, filter);
     }
   }
-  for (int track = 0; track < options_.features; ++track) {
-    if (features[track].cameras == 0) {
-      window_.forget(track);
-    }
-  }
-  if (point_rows == 0) {
-    return Outcome::kPrimed;
-  }
-
-  // However many rows there were, the Cholesky factor of their information has no more than the
-  // window has errors. Pivots this small are rounding along the directions that no camera sees.
-  constexpr double kLeastInformation = 1e-2;
-  add_gram(point_rows_, point_rows, size, -1, information_);
-  eliminate(information_, size, vector_column + 1, kLeastInformation);
-  const Rows compressed = filter.begin_update(size);
-  int used = 0;
-  for (int r = 0; r < size; ++r) {
-    if (information_(r, r) > 0) {
-      std::copy_n(information_.row(r), size,
-                  compressed.jacobian.row(used) + window_.first_column());
-      compressed.residual[used++] = information_(r, vector_column);
-    }
-  }
-  return batch_.update(used, policy, filter);
+  return batch_.update(system_.write_rows(window_, nullptr, filter), policy, filter);
 }
 
 }  // namespace keel

@@ -4,6 +4,7 @@
 
 #include "base/select.h"
 #include "vision/landmarks.h"
+#include "vision/window_system.h"
 
 namespace keel {
 
@@ -15,6 +16,7 @@ struct VisualOptions {
   int row_budget;  ///< For the tracks of one frame. The rest wait, or go unused.
   bool inflation;
   bool full_covariance;
+  bool reject_depths = true;
 };
 
 /// The multi-state constraint filter: fuses tracked features, whatever produced them.
@@ -40,6 +42,13 @@ class VisualUpdate {
   void rank_tracks(Span<const Feature> features, bool keep, bool hurry);
   Outcome update_from_tracks(Span<const Feature> features, bool keep, const SensorPolicy& policy,
                              Filter& filter);
+  std::optional<Triangulation> locate_track(int track, double speed_share,
+                                            Span<const PosedSighting>& sightings);
+  double weigh_track(Span<const PosedSighting> sightings, Triangulation& found,
+                     const SensorPolicy& policy, const Filter& filter);
+  SensorRecord start_alone(Span<const Feature> features, Filter& filter);
+  void end_frame(Span<const Feature> features, bool keep, const Filter& filter);
+  bool keeps(const Filter& filter) const;
 
   VisualOptions options_;
   Window window_;
@@ -48,8 +57,9 @@ class VisualUpdate {
   Span<FeatureBlock> block_;  ///< One, kept off the stack.
   BoundedVector<Ranked> ranked_;
   Span<bool> rejected_;
-  Dense information_;  ///< On the window's clones, with its vector as one more column.
-  Dense point_rows_;
+  WindowSystem system_;
+  std::array<int, 3> tracks_by_depth_{};
+  std::array<int, 3> rejected_by_depth_{};
   std::int64_t kept_ns_ = 0;
 };
 

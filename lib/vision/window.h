@@ -24,7 +24,8 @@ class Window {
   void record(int track, const Feature& feature);
 
   /// Reads the clones' poses. Needed after each update.
-  void refresh(const Filter& filter);
+  /// `offset`, if given, holds errors to apply to them.
+  void refresh(const Filter& filter, const double* offset = nullptr);
 
   /// Moves the present frame's cameras, for relinearising, until the next refresh(). The point that
   /// it turns about stays the filter's, which keeps heading unobservable.
@@ -37,8 +38,9 @@ class Window {
   /// Whether keeping the present frame would push out one that saw this track.
   bool expires(int track) const { return (seen_from_[track] & bit(following(present_))) != 0; }
 
-  /// Oldest first. Valid until the next call.
-  Span<const PosedSighting> sightings_of(int track);
+  /// Oldest first, after the depth of the track's reference frame if `with_depth` and it has one.
+  /// Valid until the next call.
+  Span<const PosedSighting> sightings_of(int track, bool with_depth = false);
 
   /// Marks a track's sightings as used.
   void forget(int track) { seen_from_[track] = 0; }
@@ -54,6 +56,7 @@ class Window {
   };
 
   void place(int clone, const Pose& T_world_imu, const Vec3& pivot_world_m);
+  int reference_of(int track) const;
   static std::uint32_t bit(int clone) { return 1U << static_cast<unsigned>(clone); }
   int following(int clone) const { return clone + 1 == clones_ ? 0 : clone + 1; }
 
@@ -62,6 +65,7 @@ class Window {
   int clones_;
   int present_ = 0;
   Span<std::array<CameraPose, kMaxCameras>> poses_;
+  Span<double> variances_;         ///< The trace of each clone's covariance.
   Span<std::uint32_t> seen_from_;  ///< For each track, a bit for each clone.
   Span<Feature> features_;         ///< By track, then by clone.
   BoundedVector<PosedSighting> sightings_;

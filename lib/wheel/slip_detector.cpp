@@ -39,7 +39,7 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   if (slipping_) {
     const bool consistent = gap_m_s < kGripSigmas * sigma_m_s + kHarmless_m_s;
     peak_m_s_ = !consistent && gap_m_s > peak_m_s_.norm() ? smooth_m_s_ : peak_m_s_;
-    gripping_s_ = has_ended(interval_s) && consistent ? gripping_s_ + interval_s : 0;
+    gripping_s_ = has_ended(interval_s, sigma_m_s) && consistent ? gripping_s_ + interval_s : 0;
     if (gripping_s_ >= kGripToRejoin_s) {
       *this = {};
     }
@@ -60,7 +60,7 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   return slipping_;
 }
 
-bool SlipDetector::has_ended(double interval_s) {
+bool SlipDetector::has_ended(double interval_s, double sigma_m_s) {
   // The IMU's drift is slow, so a quick step back is the slip's end wherever the drift has got to.
   constexpr double kStepTime_s = 1;
   constexpr double kStepShare = 0.4;
@@ -70,7 +70,9 @@ bool SlipDetector::has_ended(double interval_s) {
   if (std::fabs(step_back) > kStepShare * peak_m_s_.squaredNorm()) {
     stepped_back_ = step_back > 0;
   }
-  return stepped_back_ || smooth_m_s_.norm() < kEndedShare * peak_m_s_.norm() ||
+  // A gap that shrank slowly counts only while drift could not have closed it.
+  const bool shrunk = std::max(smooth_m_s_.norm(), 2 * sigma_m_s) < kEndedShare * peak_m_s_.norm();
+  return stepped_back_ || shrunk ||
          (peak_m_s_.norm() < kFalseAlarm_m_s && slipping_s_ > kFalseAlarmWait_s) ||
          slipping_s_ > kLongestSlip_s;
 }

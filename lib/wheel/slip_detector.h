@@ -9,7 +9,8 @@ struct SpeedInnovation {
   Vec2 innovation_m_s;
   double state_variance;  ///< m^2/s^2, along the worse axis.
   double noise_variance;
-  double scale_sigma_m_s;  ///< What the doubt about the wheels' size amounts to at this speed.
+  double scale_sigma_m_s;  ///< What the doubt about the wheels' size amounts to over the recent
+                           ///< change of speed.
 };
 
 /// Decides when the wheels' speed is not the ground's.
@@ -26,7 +27,7 @@ class SlipDetector {
   static double pull_kept(double interval_s);
 
  private:
-  bool has_ended(double interval_s);
+  bool has_ended(double interval_s, double sigma_m_s);
 
   bool slipping_ = false;
   Vec2 smooth_m_s_ = Vec2::Zero();

@@ -21,6 +21,12 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
                             const SensorPolicy& policy, Filter& filter) {
   steady_velocity_m_s_ = last_ns_ == kNeverNs ? reading.velocity_m_s : steady_velocity_m_s_;
   const double interval_s = std::min(to_seconds(reading.time_ns - last_ns_), kLongestInterval_s);
+  // In a dropout the robot may have been anywhere.
+  constexpr std::int64_t kDropoutNs = 500'000'000;
+  if (reading.time_ns - last_ns_ > kDropoutNs) {
+    rest_.release();
+    pulled_.setZero();
+  }
   last_ns_ = reading.time_ns;
   if (freeze_.frozen(reading)) {
     return {Outcome::kBlind};
@@ -117,8 +123,8 @@ WheelAid::Comparison WheelAid::compare(const WheelReading& reading, const ImuHis
   now.noise_variance << velocity_sigmas_m_s(model, now.motion),
       kYawRateCorrelation * model.yaw_rate_sigma_rad_s + kScrubShare * turn_rad_s;
   now.noise_variance = now.noise_variance.cwiseAbs2() * policy.variance_scale;
-  now.scale_sigma_m_s =
-      std::sqrt(filter.covariance<1>(kWheelScale, kWheelScale)(0)) * now.motion.velocity_m_s.norm();
+  now.scale_sigma_m_s = std::sqrt(filter.covariance<1>(kWheelScale, kWheelScale)(0)) *
+                        (now.motion.velocity_m_s - steady_velocity_m_s_).norm();
   const Mat<4, kColumns> cross = now.jacobian.lazyProduct(filter.covariance<kColumns>(0, 0));
   now.state_variance = cross.cwiseProduct(now.jacobian).rowwise().sum().cwiseMax(0);
   return now;
