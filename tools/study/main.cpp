@@ -20,10 +20,10 @@ struct Study {
   bool by_default;
 };
 
-constexpr std::array kStudies = {Study{"ablation", ablation, true}, Study{"loop", dark_loop, true},
-                                 Study{"board", board_crossing, true},
-                                 Study{"parked", parked_hour, true},
-                                 Study{"long", long_drive, false}};
+constexpr std::array kStudies = {
+    Study{"ablation", ablation, true},  Study{"depth", lidar_depth, true},
+    Study{"loop", dark_loop, true},     Study{"board", board_crossing, true},
+    Study{"parked", parked_hour, true}, Study{"long", long_drive, false}};
 
 Study study_named(const std::string& name) {
   std::vector<std::string> names;

@@ -6,6 +6,7 @@
 namespace keel::cli::study {
 
 [[nodiscard]] std::string ablation();
+[[nodiscard]] std::string lidar_depth();
 [[nodiscard]] std::string dark_loop();
 [[nodiscard]] std::string board_crossing();
 [[nodiscard]] std::string parked_hour();
