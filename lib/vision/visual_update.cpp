@@ -18,6 +18,7 @@ constexpr double kKeyframePeriod_s = 0.09;
 constexpr double kLandmarkDepthShare = 0.05;
 /// A start among far things needs some landmarks all the same.
 constexpr double kSettlingDepthShare = 0.15;
+constexpr double kSettlingSpeedShare = 0.2;
 
 /// With fewer landmarks than this, new ones are taken from their first sighting.
 constexpr int kFewLandmarks = 10;
@@ -103,20 +104,27 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
                                 const SensorPolicy& policy, Filter& filter) {
   filter.clone_pose_at_camera_time(window_.present_slot(), rate_imu_rad_s);
   landmarks_.drop_ended(features, filter);
-  bool sees = false;
-  bool has_depths = false;
-  bool has_stereo = false;
+  const auto any = [&](auto&& holds) {
+    return std::any_of(features.begin(), features.end(), holds);
+  };
+  const bool sees = any([](const Feature& feature) { return feature.cameras > 0; });
+  const bool has_stereo = any([](const Feature& feature) { return feature.cameras > 1; });
+  const bool has_depths =
+      any([](const Feature& feature) { return feature.depth.kind != DepthKind::kNone; });
+  const bool unknown_speed = landmarks_.count() == 0 && speed_is_unknown(filter);
   for (int track = 0; track < options_.features; ++track) {
-    const Feature& feature = features[track];
-    if (feature.cameras > 0) {
-      window_.record(track, options_.full_covariance ? feature : without_shape(feature));
-      sees = true;
-      has_stereo = has_stereo || feature.cameras > 1;
-      has_depths = has_depths || feature.depth.kind != DepthKind::kNone;
+    // Without a speed the earlier clones are far from where they were. One frame's depths need
+    // none.
+    if (unknown_speed && (has_stereo || has_depths)) {
+      window_.forget(track);
+    }
+    if (features[track].cameras > 0) {
+      window_.record(track,
+                     options_.full_covariance ? features[track] : without_shape(features[track]));
     }
   }
   rejected_.fill(false);
-  if (sees && !has_stereo && !has_depths && landmarks_.count() == 0 && speed_is_unknown(filter)) {
+  if (sees && !has_stereo && !has_depths && unknown_speed) {
     return start_alone(features, filter);
   }
   batch_.totals = {};
@@ -215,8 +223,9 @@ double VisualUpdate::weigh_track(Span<const PosedSighting> sightings, Triangulat
   // bearing: it constrains rotation, and its parallax goes out with the point's three errors.
   constexpr double kLeastDepthSigmas = 2;
   double& inverse_depth = found.point.coordinates.z();
-  const bool bearing = sightings[0].depth == nullptr &&
-                       inverse_depth < kLeastDepthSigmas * found.inverse_depth_sigma;
+  const bool bearing =
+      sightings[0].depth == nullptr &&
+      inverse_depth < kLeastDepthSigmas * (found.inverse_depth_sigma + found.scale_sigma);
   inverse_depth = bearing ? 0 : inverse_depth;
   FeatureBlock& block = block_[0];
   if (!block.linearise(sightings, found.point)) {
@@ -235,8 +244,10 @@ double VisualUpdate::weigh_track(Span<const PosedSighting> sightings, Triangulat
 Outcome VisualUpdate::update_from_tracks(Span<const Feature> features, bool keep,
                                          const SensorPolicy& policy, Filter& filter) {
   const double depth_share = policy.settling ? kSettlingDepthShare : kLandmarkDepthShare;
+  // A speed that is still settling must not be the judge of the depths that would settle it.
   const double speed_share = largest_sigma(filter.covariance<3>(kVelocity, kVelocity)) /
-                             (filter.state().velocity_world_m_s.norm() + 1e-6);
+                                 (filter.state().velocity_world_m_s.norm() + 1e-6) +
+                             (policy.settling ? kSettlingSpeedShare : 0);
   rank_tracks(features, keep, landmarks_.count() < kFewLandmarks);
   batch_.clear();
   system_.clear();

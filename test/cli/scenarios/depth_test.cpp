@@ -79,5 +79,15 @@ TEST(OneCamera, WithAWrongExtrinsicItDisagreesAndDoesTheLidarNoHarm) {
   }
 }
 
+TEST(OneCamera, StartsInMotionInABareTunnel) {
+  sim::Scenario scenario = with_one_small_camera("tunnel", 8.0);
+  scenario.motion = [drive = scenario.motion](const sim::Jet& t) { return drive(12.0 + t); };
+  const double together_m = honest_ate_m(run_scenario(scenario));
+  const double alone_m = ate_without_the_camera_m(scenario);
+  fmt::print("The LiDAR alone: {:.4f} m\n", alone_m);
+  EXPECT_LT(together_m, 0.01);
+  EXPECT_LT(together_m, alone_m / 3.0);
+}
+
 }  // namespace
 }  // namespace keel::cli
