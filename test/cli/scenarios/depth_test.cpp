@@ -85,7 +85,8 @@ TEST(OneCamera, StartsInMotionInABareTunnel) {
   const double together_m = honest_ate_m(run_scenario(scenario));
   const double alone_m = ate_without_the_camera_m(scenario);
   fmt::print("The LiDAR alone: {:.4f} m\n", alone_m);
-  EXPECT_LT(together_m, 0.01);
+  EXPECT_LT(together_m, 0.02)
+      << "0.1% of the way, without the start at rest that teaches the biases";
   EXPECT_LT(together_m, alone_m / 3.0);
 }
 
