@@ -71,10 +71,8 @@ std::unique_ptr<Source> open_source(const std::filesystem::path& input,
                      ": a bag needs --rig rig.yaml to describe its sensors; 'keel info' lists its "
                      "topics");
   }
-  Rig rig = load_rig(*options.rig, options.use);
-  std::unique_ptr<Source> bag = open_ros_source(std::move(container), std::move(rig));
-  return reordered(std::move(bag));
-}
+  return reordered(open_ros_source(std::move(container), load_rig(*options.rig, options.use)));
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses a unique_ptr passed by value.
 
 void describe_foreign_input(const std::filesystem::path& input, std::ostream& out) {
   if (is_input_folder(input)) {

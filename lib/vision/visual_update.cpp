@@ -115,7 +115,7 @@ SensorRecord VisualUpdate::fuse(Span<const Feature> features, const Vec3& rate_i
   for (int track = 0; track < options_.features; ++track) {
     // Without a speed the earlier clones are far from where they were. One frame's depths need
     // none.
-    if (unknown_speed && (has_stereo || has_depths)) {
+    if (unknown_speed && landmarks_.room() > 0 && (has_stereo || has_depths)) {
       window_.forget(track);
     }
     if (features[track].cameras > 0) {
