@@ -39,7 +39,9 @@ bool SlipDetector::observe(const SpeedInnovation& now, double interval_s) {
   if (slipping_) {
     const bool consistent = gap_m_s < kGripSigmas * sigma_m_s + kHarmless_m_s;
     peak_m_s_ = !consistent && gap_m_s > peak_m_s_.norm() ? smooth_m_s_ : peak_m_s_;
-    gripping_s_ = has_ended(interval_s, sigma_m_s) && consistent ? gripping_s_ + interval_s : 0;
+    // After a clear step back, what is left of the gap is more likely the state's error.
+    const bool near_enough = consistent || (stepped_back_ && gap_m_s < 2 * kGripSigmas * sigma_m_s);
+    gripping_s_ = has_ended(interval_s, sigma_m_s) && near_enough ? gripping_s_ + interval_s : 0;
     if (gripping_s_ >= kGripToRejoin_s) {
       *this = {};
     }

@@ -49,6 +49,34 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
         interval_s / (interval_s + kSteadyTime_s) * (reading.velocity_m_s - steady_velocity_m_s_);
   }
 
+  SensorRecord record = write_rows(now, slipping, turning_wrongly, policy, filter);
+  if (!filter.update(record.used)) {
+    record.outcome = Outcome::kUnsound;
+    return record;
+  }
+
+  if (!slipping) {
+    // Only what the wheels did to the speed, the tilt and the bias would go on doing harm.
+    pulled_ = SlipDetector::pull_kept(interval_s) * pulled_ + filter.correction();
+    pulled_.segment<4>(kAttitude + 2).setZero();
+    pulled_.segment<3>(kGyroBias).setZero();
+  }
+
+  // A LiDAR or a camera holds a parked robot by itself, and sees creep that encoders miss.
+  if (options_.hold_at_rest && !slipping && !policy.outranked) {
+    record.at_rest = rest_.hold(reading, now.motion, filter);
+  } else {
+    rest_.release();
+  }
+  record.outcome = slipping ? Outcome::kDisagrees : Outcome::kFused;
+  record.surprised = turn_doubted_s_ > kDoubtTime_s - kReportTime_s;
+  record.quality = static_cast<double>(record.used) / record.offered;
+  return record;
+}
+
+/// Begins the update with the rows that are believed.
+SensorRecord WheelAid::write_rows(const Comparison& now, bool slipping, bool turning_wrongly,
+                                  const SensorPolicy& policy, Filter& filter) const {
   SensorRecord record;
   record.offered = 4;
   record.iterations = 1;
@@ -72,27 +100,6 @@ SensorRecord WheelAid::fuse(const WheelReading& reading, const ImuHistory& imu,
     rows.residual[record.used++] = scale * now.innovation(row);
     record.nis += (nis - record.nis) / record.used;
   }
-  if (!filter.update(record.used)) {
-    record.outcome = Outcome::kUnsound;
-    return record;
-  }
-
-  if (!slipping) {
-    // Only what the wheels did to the speed, the tilt and the bias would go on doing harm.
-    pulled_ = SlipDetector::pull_kept(interval_s) * pulled_ + filter.correction();
-    pulled_.segment<4>(kAttitude + 2).setZero();
-    pulled_.segment<3>(kGyroBias).setZero();
-  }
-
-  // A LiDAR or a camera holds a parked robot by itself, and sees creep that encoders miss.
-  if (options_.hold_at_rest && !slipping && !policy.outranked) {
-    record.at_rest = rest_.hold(reading, now.motion, filter);
-  } else {
-    rest_.release();
-  }
-  record.outcome = slipping ? Outcome::kDisagrees : Outcome::kFused;
-  record.surprised = turn_doubted_s_ > kDoubtTime_s - kReportTime_s;
-  record.quality = static_cast<double>(record.used) / record.offered;
   return record;
 }
 

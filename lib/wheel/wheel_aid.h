@@ -45,6 +45,8 @@ class WheelAid {
   int driven_axes() const { return options_.model.drive == Drive::kHolonomic ? 2 : 1; }
   Comparison compare(const WheelReading& reading, const ImuHistory& imu, const SensorPolicy& policy,
                      const Filter& filter) const;
+  SensorRecord write_rows(const Comparison& now, bool slipping, bool turning_wrongly,
+                          const SensorPolicy& policy, Filter& filter) const;
   bool slips(const Comparison& now, double interval_s);
   bool turns_wrongly(const Comparison& now, double interval_s);
 
