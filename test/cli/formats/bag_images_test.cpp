@@ -42,7 +42,7 @@ TEST(RosImage, EveryEncodingGivesItsGreyLevel) {
     const std::string message = image_message(0, encoding, pixel + pixel, pixel + pixel, big);
     EXPECT_THAT(grey_of(MessageKind::kImage, message), Each(level)) << encoding;
   };
-  expect(0x40, "mono8", "\x40");
+  expect(0x40, "mono8", "@");
   expect(0x40, "mono16", "\x10\x40");
   expect(0x10, "mono16", "\x10\x40", 1);
   expect(0x40, "yuv422", "\x10\x40");

@@ -126,7 +126,7 @@ TEST(Summary, HoldsTheContractsFieldsEvenIfANoteIsNotUtf8) {
   totals.notes = {"caf\xE9"};
   totals.rejections["lidar0"][KEEL_REJECTED_EMPTY] = 3;
   const std::string json = summary_json(totals);
-  for (const char* text : {"\"version\"", "\"digest\": \"00000000000000ab\"", "\"poses\"",
+  for (const char* text : {"\"version\"", R"("digest": "00000000000000ab")", "\"poses\"",
                            "\"arena_bytes\"", "\"sensor_s\"", "\"compute_s\"", "\"lidar_ms\"",
                            "\"camera_ms\"", "\"p99\"", "\"count\": 3"}) {
     EXPECT_THAT(json, HasSubstr(text));
