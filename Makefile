@@ -73,14 +73,16 @@ lint: check-packages
 gates: check-packages
 	python3 -B -m unittest discover --start-directory test/tools
 
-# One instrumented build serves both the sanitizers and coverage.
+# One instrumented build serves both the sanitizers and coverage. It is fifty times slower, so the
+# long statistical runs are left to `make test`.
+LONG_RUNS := ^(SimulatedTracks|FaultMatrix|OneCamera|Scenario|Stereo)\.
 sanitize: check-packages
 	$(CONFIGURE) -B build/sanitize $(CCACHE) $(UNITY) -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_C_FLAGS="$(SANITIZERS) --coverage" \
 	  -DCMAKE_CXX_FLAGS="-O1 -g1 -Wno-subobject-linkage $(SANITIZERS) --coverage"
 	cmake --build build/sanitize --parallel $(JOBS)
 	find build/sanitize -name '*.gcda' -delete
-	$(CTEST) --test-dir build/sanitize
+	$(CTEST) --test-dir build/sanitize --exclude-regex '$(LONG_RUNS)'
 
 coverage: sanitize
 	tools/check_coverage.sh build/sanitize lib $(MIN_COVERAGE_PERCENT)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "math/elementary.h"
 
@@ -38,7 +39,10 @@ Tracker::Tracker(Arena& arena, const CameraRig& rig, const TrackerOptions& optio
       values_(arena.take<double>(options.features)) {}
 
 void Tracker::clear() {
-  tracks_.fill({});
+  // Constructed, not assigned: assigning an optional reads what the arena held before.
+  for (Track& track : tracks_) {
+    new (&track) Track{};
+  }
   features_.fill({});
   fingerprints_ = {};
 }
